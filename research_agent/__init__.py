@@ -1,0 +1,1 @@
+"""A command line agent that looks things up and writes them down."""

@@ -1,0 +1,1 @@
+"""The agent's loop, its styles and the reading of model replies."""

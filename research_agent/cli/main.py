@@ -1,0 +1,80 @@
+"""The `research-agent` command, and what every failure looks like."""
+
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from research_agent.cli.output import note, say_json
+from research_agent.errors import AmbiguousError, BudgetError, ToolError, UserError
+
+COMMANDS = (
+    "run",
+    "research",
+    "verify",
+    "read",
+    "weather",
+    "pantry",
+    "chat",
+    "tools",
+    "runs",
+    "batch",
+    "serve",
+    "doctor",
+)
+
+
+class LazyGroup(click.Group):
+    """Each command is `command` in the module of its name, which is imported only when needed."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"research_agent.cli.{cmd_name}").command
+        return command
+
+
+@click.group("research-agent", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="research-agent")
+def cli() -> None:
+    """Looks things up and writes them down, in Japanese and English."""
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        status: Any = cli.main(list(arguments), "research-agent", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        problem, status = error.format_message(), error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        problem, status = "Interrupted.", 130
+        note(problem)
+    except (UserError, ToolError, BudgetError) as error:
+        problem, status = str(error), _exit_code(error)
+        note(f"Error: {problem}")
+    else:
+        return status if isinstance(status, int) else 0
+    if "--json" in arguments:
+        say_json({"status": "failed", "error": problem})
+    return int(status)
+
+
+def _exit_code(error: Exception) -> int:
+    if isinstance(error, UserError):
+        return error.exit_code
+    return 2 if isinstance(error, AmbiguousError) else 3 if isinstance(error, BudgetError) else 1
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a cp932 console has no emoji
+    # Bytes that the locale could not decode arrive as lone surrogates, which nothing can store.
+    sys.exit(invoke([argument.encode(errors="replace").decode() for argument in sys.argv[1:]]))

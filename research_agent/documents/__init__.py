@@ -1,0 +1,1 @@
+"""Bytes to text, text to passages, and the index of local files."""

@@ -1,0 +1,39 @@
+"""Errors, split by who can act on them."""
+
+
+class ToolError(Exception):
+    """Something else can be tried: the model's next observation, or a page that a report skips.
+
+    A command that has nothing else to try prints it and exits 1.
+    """
+
+
+class UnreachableError(ToolError):
+    """No connection to the host could be made."""
+
+
+class AmbiguousError(ToolError):
+    """A name fits several things; the message lists them. A command exits 2."""
+
+
+class UserError(Exception):
+    """Only the user can fix this; the run stops and says how."""
+
+    exit_code = 1
+
+    def __init__(self, problem: str, *, next_step: str) -> None:
+        super().__init__(f"{problem}\nNext: {next_step}")
+
+
+class SetupError(UserError):
+    """Wrong usage or missing set-up."""
+
+    exit_code = 2
+
+
+class ContextOverflowError(UserError):
+    """The prompt is too long for the model; whoever built it retries with a shorter one."""
+
+
+class BudgetError(Exception):
+    """A limit on steps, time or cost was reached; whoever holds findings hands them over."""

@@ -1,0 +1,1 @@
+"""Cited reports: plan, gather, rank, write, verify, render."""

@@ -1,0 +1,1 @@
+"""The door that every effect passes through: journal, budget and workspace."""

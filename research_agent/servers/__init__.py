@@ -1,0 +1,1 @@
+"""The LINE webhook and the MCP server."""

@@ -1,0 +1,1 @@
+"""Words, sentences and safe printing, in Japanese and English."""

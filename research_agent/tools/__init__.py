@@ -1,0 +1,1 @@
+"""The bundles of tools that an agent can be given."""

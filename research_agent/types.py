@@ -1,0 +1,118 @@
+"""The small records that the layers pass to each other."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Language = Literal["ja", "en"]
+Status = Literal["done", "partial", "failed"]
+Verdict = Literal["supported", "unsupported", "unreadable", "uncited"]
+Depth = Literal["quick", "standard", "deep"]
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One search result."""
+
+    title: str
+    url: str
+    snippet: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """The main text of a page or file.
+
+    `text` has one paragraph a line, headings start with "#", and a form feed separates the pages of a PDF.
+    `url` is a path for a local file.
+    """
+
+    url: str
+    title: str
+    text: str
+    links: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of a document's own text. `position` is its place in the document, from 0."""
+
+    url: str
+    title: str
+    text: str
+    heading: str = ""
+    page: int | None = None
+    position: int = 0
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A page or file that could not be read."""
+
+    url: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """A page or file that was really read."""
+
+    n: int
+    url: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A passage that a report rests on; `source` is a `Source.n`."""
+
+    source: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A sentence of a report and the result of checking it. `reason` says why it is not supported."""
+
+    text: str
+    verdict: Verdict
+    url: str | None = None
+    quote: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """A tool call that was started."""
+
+    tool: str
+    args: dict[str, Any]
+    ok: bool
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What the model was paid. `cost_usd` is None when its price is unknown."""
+
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0.0
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a run did. All but `answer` is written by code, from what happened."""
+
+    status: Status
+    answer: str
+    run_id: str
+    steps: list[Step] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    usage: Usage = Usage()
+    skipped: list[Skipped] = field(default_factory=list)
+    pantry_changes: list[str] = field(default_factory=list)
+    error: str | None = None
+    exit_code: int = 0

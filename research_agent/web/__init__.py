@@ -1,0 +1,1 @@
+"""Everything that is asked of the network, the model apart."""
