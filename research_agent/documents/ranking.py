@@ -1,0 +1,95 @@
+"""BM25 over words and, for Japanese, character pairs, which match where word boundaries disagree."""
+
+import functools
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from research_agent.text.terms import terms
+from research_agent.types import Passage
+
+MAX_QUERY_CHARS = 1000
+_CACHED_TEXTS = 8192
+_SATURATION = 0.9
+_LENGTH_PENALTY = 0.6
+_HEADING_WEIGHT = 0.6
+_TITLE_WEIGHT = 0.4
+_PAIR_WEIGHT = 0.35
+_PAIR = re.compile("(?=([々ぁ-ヿ㐀-鿿\\d]{2}))")
+_TELLING = re.compile("[ァ-ヿ㐀-鿿]")
+
+
+class _Analysis(NamedTuple):
+    """Strings rather than counters: they are small, and a query's few terms are counted in them at C speed."""
+
+    words: str
+    characters: str
+    length: int
+
+
+def score_passages(query: str, passages: Sequence[Passage]) -> list[float]:
+    """How well each passage fits `query`; 0 where neither its text, heading nor title has a word of it."""
+    query = query[:MAX_QUERY_CHARS]
+    words = list(dict.fromkeys(terms(query)))
+    if not words or not passages:
+        return [0.0] * len(passages)
+    texts = [_analyse(passage.text) for passage in passages]
+    headings = [_analyse(passage.heading) for passage in passages]
+    titles = [_analyse(passage.title) for passage in passages]
+    average = sum(text.length for text in texts) / len(texts) or 1.0
+    damping = [_SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * text.length / average) for text in texts]
+
+    by_word = [0.0] * len(passages)
+    fields = [(a.words, b.words, c.words) for a, b, c in zip(texts, headings, titles, strict=True)]
+    for word in words:
+        _add(by_word, f" {word} ", fields, damping)
+
+    by_pair = [0.0] * len(passages)
+    fields = [(a.characters, b.characters, c.characters) for a, b, c in zip(texts, headings, titles, strict=True)]
+    for pair in dict.fromkeys(filter(_TELLING.search, _PAIR.findall(_folded(query)))):
+        _add(by_pair, pair, fields, damping)
+
+    # A stray pair is no match, but a query word inside a longer word (名産 in 名産地) is.
+    parts = [word for word in words if len(word) > 1 and _TELLING.search(word)]
+    return [
+        word + _PAIR_WEIGHT * pair if word or (pair and any(part in text.characters for part in parts)) else 0.0
+        for word, pair, text in zip(by_word, by_pair, texts, strict=True)
+    ]
+
+
+def rank_passages(query: str, passages: Sequence[Passage]) -> list[Passage]:
+    """The passages that match `query`, best first; equals keep their order."""
+    scored = sorted(zip(score_passages(query, passages), passages, strict=True), key=lambda pair: -pair[0])
+    return [passage for score, passage in scored if score > 0]
+
+
+def prepare_passages(passages: Iterable[Passage]) -> None:
+    """Do the slow part of scoring ahead, such as while other pages are still arriving."""
+    for passage in passages:
+        _analyse(passage.text)
+
+
+def _add(scores: list[float], term: str, fields: list[tuple[str, str, str]], damping: list[float]) -> None:
+    found = [
+        (n, text.count(term), _HEADING_WEIGHT * (term in heading) + _TITLE_WEIGHT * (term in title))
+        for n, (text, heading, title) in enumerate(fields)
+        if term in text or term in heading or term in title
+    ]
+    # Rarity goes by the text alone, or a long page would make its own title worthless.
+    holders = sum(1 for _, count, _ in found if count)
+    rarity = math.log(1 + (len(fields) - holders + 0.5) / (holders + 0.5))
+    for n, count, labelled in found:
+        frequency = count / damping[n] + labelled
+        scores[n] += rarity * (_SATURATION + 1) * frequency / (frequency + 1)
+
+
+@functools.lru_cache(maxsize=_CACHED_TEXTS)
+def _analyse(text: str) -> _Analysis:
+    words = terms(text)
+    return _Analysis(f" {'  '.join(words)} ", _folded(text), len(words))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
