@@ -1,0 +1,69 @@
+"""What every format shows, as plain strings."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from research_agent.research.report import Report, Sentence, sentences_of
+from research_agent.research.wording import WORDING
+from research_agent.text.plain import printable, shorten
+
+TITLE_CHARS = 200
+
+
+class Reference(NamedTuple):
+    """A line of the source list. `pages` is like " (p. 2, 5)", or empty."""
+
+    n: int
+    title: str
+    url: str
+    pages: str
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def is_web_address(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
+def title_of(report: Report) -> str:
+    fallback = report.sources[0].title if len(report.sources) == 1 else ""
+    return shorten(one_line(report.question) or one_line(fallback) or WORDING[report.language].untitled, TITLE_CHARS)
+
+
+def mark_of(sentence: Sentence, report: Report) -> str:
+    return "" if sentence.claim.verdict == "supported" else WORDING[report.language].mark
+
+
+def references(report: Report) -> list[Reference]:
+    """The sources that the body cites."""
+    pages: dict[int, set[int]] = defaultdict(set)
+    for sentence in sentences_of(report.body):
+        for n in sentence.sources:
+            pages[n].update([sentence.page] if sentence.page and n == sentence.sources[0] else [])
+    return [
+        Reference(
+            source.n,
+            shorten(one_line(source.title), TITLE_CHARS),
+            printable(source.url).replace("\n", " "),
+            f" (p. {', '.join(map(str, sorted(pages[source.n])))})" if pages[source.n] else "",
+        )
+        for source in report.sources
+        if source.n in pages
+    ]
+
+
+def skipped_lines(report: Report) -> list[str]:
+    lines = [(one_line(item.url), one_line(item.reason)) for item in report.skipped]
+    return [reason if url in reason else f"{url}: {reason}" for url, reason in lines]
+
+
+def tally(report: Report) -> str:
+    """The closing line: how many sentences were verified, and what the mark means."""
+    if not report.claims:
+        return ""
+    words = WORDING[report.language]
+    supported = sum(claim.verdict == "supported" for claim in report.claims)
+    line = words.tally.format(date=report.date, total=len(report.claims), supported=supported)
+    return line if supported == len(report.claims) else line + words.space + words.marked
