@@ -1,0 +1,1 @@
+"""Checking each sentence of a report against the page that it cites."""
