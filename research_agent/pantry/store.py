@@ -54,6 +54,18 @@ class Pantry:
             parameters += [*(text for _, text in sought), squash(word)]
         return self._items(" AND ".join(conditions), *parameters)
 
+    def candidates(self, words: Sequence[str]) -> list[Item]:
+        """The matches of `words`, narrowed to the one whose exact id is among them."""
+        items = self.find(words)
+        for form in (str, squash):
+            given = set(map(form, [*words, *_split(words)]))
+            if named := [item for item in items if form(item.id) in given]:
+                return named
+        return items
+
+    def is_empty(self) -> bool:
+        return not self._database.query("SELECT 1 FROM items LIMIT 1")
+
     def near(self, words: Sequence[str]) -> list[str]:
         """Names to offer when `find` has nothing, the likeliest first."""
         names = {

@@ -1,0 +1,153 @@
+"""CSV, TSV and xlsx files as rows of text, in both directions."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from research_agent.errors import SetupError, ToolError, UserError
+from research_agent.pantry.items import LABELS, Item
+from research_agent.storage import replace_file
+from research_agent.text.plain import decode
+
+MAX_FILE_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 200_000_000
+MAX_ROWS = 200_000
+MAX_COLUMNS = 200
+
+_SEPARATORS = ",\t;|"
+_SAMPLE_CHARS = 20_000
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+# A spreadsheet would run these as formulas. Text that already looks escaped is escaped again, to come back as it was.
+_FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that hold anything, each with the number that a spreadsheet shows. Only xlsx sheets have a name."""
+
+    name: str
+    rows: list[Row]
+
+
+def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> list[Sheet]:
+    """The content decides the format, since an extension is often wrong. Raises ToolError."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ToolError(f"{error.strerror}.") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise ToolError(f"It is larger than {MAX_FILE_BYTES // 10**6} MB.")
+    if data.startswith(_OLD_EXCEL):
+        raise ToolError("It is an .xls or password-protected workbook; save it as plain .xlsx or CSV.")
+    if data.startswith(b"PK\x03\x04"):
+        return _read_workbook(data)
+    text = decode(data)
+    return [Sheet("", _filled(_csv_rows(text, _separator(text[:_SAMPLE_CHARS], is_header))))]
+
+
+def export_items(items: Sequence[Item], path: Path) -> None:
+    """Write `items` in the format that the extension names."""
+    suffix = path.suffix.lower()
+    if suffix not in (".csv", ".tsv", ".xlsx"):
+        raise SetupError(f"Cannot tell the format of {path}.", next_step="End the name in .csv, .tsv or .xlsx.")
+    try:
+        replace_file(path, _workbook(items) if suffix == ".xlsx" else _csv(items, "," if suffix == ".csv" else "\t"))
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}.", next_step="Close it if it is open, or choose another place."
+        ) from error
+
+
+def _separator(sample: str, is_header: Callable[[list[str]], bool]) -> str:
+    def fit(separator: str) -> tuple[int, int]:
+        rows = list(csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True))
+        return max((len(row) for row in rows if is_header(row)), default=0), sum(map(len, rows))
+
+    return max(_SEPARATORS, key=fit)
+
+
+def _csv_rows(text: str, separator: str) -> Iterator[list[str]]:
+    done = 0
+    try:
+        for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True):
+            done += 1
+            yield [cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in row]
+    except csv.Error as error:
+        raise ToolError(f'Row {done + 1} has a stray quotation mark (") or an overlong cell: {error}.') from error
+
+
+def _filled(rows: Iterable[list[str]]) -> list[Row]:
+    filled: list[Row] = []
+    for number, row in enumerate(rows, 1):
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            filled.append((number, cells))
+        if len(cells) > MAX_COLUMNS or len(filled) > MAX_ROWS or number > 10 * MAX_ROWS:
+            raise ToolError(f"It has more than {MAX_ROWS:,} rows or {MAX_COLUMNS} columns.")
+    return filled
+
+
+def _read_workbook(data: bytes) -> list[Sheet]:
+    import openpyxl
+
+    try:
+        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
+            raise ToolError(f"It unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
+            sheets = []
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs record a wrong size
+                rows = (["" if value is None else str(value) for value in row] for row in sheet.values)
+                sheets.append(Sheet(sheet.title, _filled(rows)))
+                if sum(len(sheet.rows) for sheet in sheets) > MAX_ROWS:
+                    raise ToolError(f"It has more than {MAX_ROWS:,} rows.")
+            return sheets
+    except ToolError:
+        raise
+    except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl, each in its own way
+        raise ToolError("It is not a readable .xlsx workbook; save it again as .xlsx or CSV.") from error
+
+
+def _csv(items: Sequence[Item], separator: str) -> bytes:
+    stream = io.StringIO()
+    writer = csv.writer(stream, delimiter=separator)
+    writer.writerow(LABELS.values())
+    for item in items:
+        cells = ("" if value is None else str(value) for value in vars(item).values())
+        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
+    return stream.getvalue().encode("utf-8-sig")
+
+
+def _workbook(items: Sequence[Item]) -> bytes:
+    import openpyxl
+    from openpyxl.cell import Cell, WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("在庫")
+    sheet.freeze_panes = "A2"
+    for column, width in zip("ABCDEFG", (10, 14, 20, 36, 14, 13, 8), strict=True):
+        sheet.column_dimensions[column].width = width
+
+    def as_text(value: str) -> Cell:
+        cell = WriteOnlyCell(sheet, value)
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    sheet.append(list(LABELS.values()))
+    for item in items:
+        texts = map(as_text, (item.id, item.category, item.manufacturer, item.product, item.location))
+        sheet.append([*texts, date.fromisoformat(item.expires_on) if item.expires_on else None, item.amount])
+    stream = io.BytesIO()
+    book.save(stream)
+    return stream.getvalue()
