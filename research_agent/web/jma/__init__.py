@@ -1,0 +1,1 @@
+"""Forecasts and warnings of the Japan Meteorological Agency (JMA)."""

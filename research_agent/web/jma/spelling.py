@@ -1,0 +1,40 @@
+"""One key for all the ways that a place name is written."""
+
+import re
+import unicodedata
+
+_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+# Old and variant forms that are in official names, and the forms that people type for them.
+_VARIANTS = str.maketrans("ゖゕ龍﨑嵜檜條竈曾惠濱邊邉嶋澤櫻鷗舘梼諌祢", "けけ竜崎崎桧条釜曽恵浜辺辺島沢桜鴎館檮諫禰")
+_JOINING_GA = re.compile("(?<=[一-鿿])[がか](?=[一-鿿])")
+_NOT_LETTER = re.compile(r"[\W_]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+# Unicode names kana in Kunrei romaji ("HIRAGANA LETTER SI"), which is what Hepburn is folded to.
+_KUNREI = {
+    code: unicodedata.name(chr(code)).removeprefix("HIRAGANA LETTER ").replace("SMALL ", "-").lower()
+    for code in range(ord("ぁ"), ord("ゖ") + 1)
+}
+_HEPBURN = {"shi": "si", "sh": "sy", "tchi": "ti", "tch": "ty", "chi": "ti", "ch": "ty", "tsu": "tu", "fu": "hu"}
+_HEPBURN |= {"ji": "zi", "jy": "zy", "j": "zy", "di": "zi", "du": "zu", "dzu": "zu", "mb": "nb", "mp": "np", "mm": "nm"}
+_HEPBURN_SOUND = re.compile("|".join(sorted(_HEPBURN, key=len, reverse=True)))
+_LONG_O = re.compile("o(?:u|h(?![aiueoy]))")
+_DOUBLED = re.compile(r"([a-z])\1+")
+
+
+def key_of(name: str) -> str:
+    """Hiragana and kanji for a Japanese spelling, Kunrei romaji without long sounds for a Latin one."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", name)))
+    letters = _NOT_LETTER.sub("", name).lower()
+    if letters.isascii():
+        return _short_sounds(_HEPBURN_SOUND.sub(lambda sound: _HEPBURN[sound[0]], letters))
+    return _JOINING_GA.sub("け", letters.translate(_HIRAGANA).translate(_VARIANTS))
+
+
+def romaji_of(kana: str) -> str:
+    """The Latin spelling of a hiragana one; kanji stay as they are."""
+    return kana.translate(_KUNREI).replace("i-y", "y").replace("-tu", "").replace("-", "").replace("ー", "")
+
+
+def _short_sounds(romaji: str) -> str:
+    return _DOUBLED.sub(r"\1", _LONG_O.sub("o", romaji))
