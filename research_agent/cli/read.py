@@ -1,0 +1,51 @@
+"""`read`: the text of a page or file, as the agent gets it."""
+
+from pathlib import Path
+
+import click
+
+from research_agent.cli.output import json_option, say, say_json
+from research_agent.errors import ToolError
+from research_agent.types import Document
+
+
+@click.command("read")
+@click.argument("source", metavar="URL_OR_FILE", type=click.Path(readable=False))
+@click.option("--fresh", is_flag=True, help="Fetch the page even if it is in the cache.")
+@json_option
+def command(source: str, fresh: bool, as_json: bool) -> None:
+    """Print the whole text that the agent would read."""
+    try:
+        document = _read(source, fresh)
+    except ToolError as error:
+        raise ToolError(f"Cannot read {source[:200]}: {error}") from error
+    if as_json:
+        say_json(document)
+    else:
+        say(document.text)
+
+
+def _read(source: str, fresh: bool) -> Document:
+    import os.path
+
+    from research_agent.web.urls import clean_url
+
+    # Unlike Path's, these two never raise, whatever was typed.
+    path = Path(os.path.expanduser(source))  # noqa: PTH111
+    if source and os.path.exists(path):  # noqa: PTH110
+        from research_agent.documents.extract import read_file
+
+        return read_file(path)
+    try:
+        url = clean_url(source)
+    except ToolError:
+        if "://" in source:
+            raise
+        raise ToolError("There is no such file, and it is not a URL that starts with https:// or http://.") from None
+
+    from research_agent.settings import load_settings
+    from research_agent.web.fetch import Fetcher
+    from research_agent.web.pages import PageReader
+
+    settings = load_settings()
+    return PageReader(settings, Fetcher(settings)).read(url, fresh=fresh)

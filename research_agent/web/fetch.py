@@ -1,0 +1,279 @@
+"""The one way to fetch a URL: limited in time, size and rate, and closed to private addresses."""
+
+import re
+import socket
+import ssl
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import wait
+from dataclasses import dataclass, field, replace
+from http.client import responses
+from typing import Any
+from urllib.parse import quote, urljoin, urlsplit
+
+import requests
+import urllib3.exceptions
+from requests.cookies import RequestsCookieJar
+
+from research_agent.errors import ToolError, UnreachableError
+from research_agent.settings import Settings
+from research_agent.threads import background
+from research_agent.web.addresses import host_and_port, is_listed
+from research_agent.web.transport import Line, Transport
+from research_agent.web.turns import HostLimit
+
+MAX_SECONDS = 20.0
+MAX_QUEUE_SECONDS = 20.0
+MAX_TEXT_MEGABYTES = 20
+MAX_FILE_MEGABYTES = 50
+MAX_REDIRECTS = 10
+PAGES_AT_ONCE = 4
+PAGE_BURST = 20
+PAGES_A_SECOND = 5
+SERVICE_CALLS_AT_ONCE = 16
+RETRY_SECONDS = 0.3
+MAX_RETRY_AFTER_SECONDS = 5.0
+
+ROBOT_NAME = "research-agent"
+_USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/0.1)"
+_HEADERS = {"User-Agent": _USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
+_PASSING = (429, 502, 503, 504)
+_TEXT = re.compile("text/|json|[+/]xml")
+_CHUNK_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A reply. `url` is the address after redirects, and `visited` holds every address on the way to it."""
+
+    url: str
+    content_type: str
+    body: bytes
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+    visited: tuple[str, ...] = ()
+
+    def retry_after(self, default: float) -> float:
+        """The seconds that the server asks us to wait."""
+        asked = self.headers.get("Retry-After", "").strip()
+        return float(asked) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", asked) else default
+
+
+class StatusError(ToolError):
+    """A page answered with an HTTP error."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"The server answered HTTP {status} {responses.get(status, '')}".rstrip() + ".")
+        self.status = status
+
+
+class _DroppedError(ToolError):
+    """The connection ended early, as a kept-alive one may at any time."""
+
+
+@dataclass
+class _Trip:
+    """One fetch, over all its redirects and retries. Waiting for a turn at a host has an allowance of its own."""
+
+    seconds: float
+    service: str | None = None
+    spent: float = 0.0
+    queued: float = 0.0
+    cookies: RequestsCookieJar = field(default_factory=RequestsCookieJar)
+
+
+class Fetcher:
+    """Thread-safe. One for the whole process, so that connections and host limits are shared."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._transport = Transport()
+        self._pages = HostLimit(PAGES_AT_ONCE, 1 / PAGES_A_SECOND, PAGE_BURST)
+        self._services = HostLimit(SERVICE_CALLS_AT_ONCE)
+
+    def get(self, url: str, *, approve: Callable[[str], None] | None = None, seconds: float | None = None) -> Fetched:
+        """A page. `approve` sees each address before it is requested, and raises to stop there."""
+        trip = _Trip(seconds or MAX_SECONDS)
+        fetched = self._follow(url, trip, approve=approve)
+        pause = fetched.retry_after(RETRY_SECONDS)
+        if fetched.status in _PASSING and pause <= min(MAX_RETRY_AFTER_SECONDS, trip.seconds - trip.spent - 1):
+            time.sleep(pause)
+            trip.spent += pause
+            fetched = self._follow(url, trip, approve=approve)
+        if not 200 <= fetched.status < 300:
+            raise StatusError(fetched.status)
+        return fetched
+
+    def get_service(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        json: Any = None,
+        seconds: float | None = None,
+    ) -> Fetched:
+        """A call to an address from the settings, which may be private. Any HTTP status is returned."""
+        url = _normalised(url, params)
+        return self._follow(url, _Trip(seconds or MAX_SECONDS, service=url), headers=headers, json=json)
+
+    def route(self, url: str) -> tuple[str, bool]:
+        """Where `url` is really fetched from, and whether that address may be private."""
+        url = _normalised(url)
+        if mirror := self._mirror(url):
+            parts = urlsplit(url)
+            return f"{mirror}{parts.path}{'?' if parts.query else ''}{parts.query}", True
+        return url, is_listed(url, self._settings.allow_hosts)
+
+    def _mirror(self, url: str) -> str | None:
+        host, _ = host_and_port(url)
+        if host == "www.jma.go.jp":
+            return self._settings.jma_url
+        return self._settings.wikipedia_url if f".{host}".endswith(".wikipedia.org") else None
+
+    def _follow(
+        self,
+        url: str,
+        trip: _Trip,
+        *,
+        approve: Callable[[str], None] | None = None,
+        headers: Mapping[str, str] | None = None,
+        json: Any = None,
+    ) -> Fetched:
+        visited: list[str] = []
+        while len(visited) <= MAX_REDIRECTS:
+            visited.append(url)
+            address, trusted = self.route(url)
+            if trip.service and _same_service(trip.service, url):
+                address, trusted = url, True
+            else:
+                headers = json = None
+            if approve:
+                began = time.monotonic()
+                approve(url)
+                trip.queued += time.monotonic() - began
+            request = requests.Request(
+                "GET" if json is None else "POST", address, {**_HEADERS, **(headers or {})}, json=json
+            )
+            try:
+                fetched = self._request(request, trusted, trip)
+            except _DroppedError:
+                fetched = self._request(request, trusted, trip)
+            if not _is_redirect(fetched.status, fetched.headers):
+                return replace(fetched, url=url, visited=tuple(visited))
+            url = self._redirected(url, fetched.headers["Location"])
+        raise ToolError(f"The page redirects more than {MAX_REDIRECTS} times.")
+
+    def _redirected(self, url: str, location: str) -> str:
+        # http.client reads header bytes as Latin-1; the server wants the same bytes back.
+        location = quote(location.strip().encode("latin-1", "replace"), safe="%/:?#[]@!$&'()*+,;=")
+        mirror = self._mirror(_normalised(url))
+        if mirror and location.startswith(f"{mirror}/"):
+            location = "/" + location.removeprefix(mirror).lstrip("/")
+        try:
+            return _normalised(urljoin(url, location))
+        except (ValueError, ToolError) as error:
+            raise ToolError("The page redirects to something that is not an http(s) address.") from error
+
+    def _request(self, request: requests.Request, trusted: bool, trip: _Trip) -> Fetched:
+        host, port = host_and_port(request.url)
+        name = host if port in (80, 443) else f"{host}:{port}"
+        too_slow = f"{name} did not finish answering within {trip.seconds:g} seconds."
+        if (seconds := trip.seconds - trip.spent) <= 0:
+            raise ToolError(too_slow)
+        line, arrived = Line(), time.monotonic()
+        with (self._services if trip.service else self._pages).turn(name, MAX_QUEUE_SECONDS - trip.queued):
+            began = time.monotonic()
+            trip.queued += began - arrived
+            # On a thread, since a name look-up cannot be given a timeout.
+            exchange = background(self._exchange, request, trusted, trip, line, seconds + 1)
+            finished = wait([exchange], seconds).done
+            trip.spent += time.monotonic() - began
+            if not finished:
+                line.cut()
+                raise ToolError(too_slow) if line.connected else UnreachableError(f"Connecting to {name} timed out.")
+        try:
+            return exchange.result()
+        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            # The library's own text holds the URL, and with it any key.
+            raise _explained(error, name, line.connected) from None
+
+    def _exchange(self, request: requests.Request, trusted: bool, trip: _Trip, line: Line, seconds: float) -> Fetched:
+        request.cookies = trip.cookies
+        with self._transport.send(request.prepare(), line, seconds, trusted) as response:
+            trip.cookies.update(response.cookies)
+            status, headers = response.status_code, response.headers
+            unwanted = _is_redirect(status, headers) or (status >= 300 and not trip.service)
+            # A short body is read even so, which keeps the connection open for the next request.
+            body = b"" if unwanted and not 0 <= _declared_bytes(response) <= _CHUNK_BYTES else _body(response)
+            line.socket = None
+        return Fetched(request.url, headers.get("Content-Type", ""), body, status, headers)
+
+
+def _normalised(url: str, params: Mapping[str, Any] | None = None) -> str:
+    """`url` as it is sent, so that every check sees the host that is connected to."""
+    if not url.lower().startswith(("http://", "https://")):
+        raise ToolError("Only http:// and https:// pages can be read.")
+    request = requests.PreparedRequest()
+    try:
+        request.prepare_url(url, params)
+        host_and_port(str(request.url))
+    except ValueError:
+        raise ToolError("That is not a valid URL.") from None
+    return str(request.url)
+
+
+def _same_service(service: str, url: str) -> bool:
+    """Whether `url` may be sent the keys of `service`: the same origin, or its upgrade to https."""
+    (host, port), (other_host, other_port) = host_and_port(service), host_and_port(url)
+    before, after = (urlsplit(service).scheme, port), (urlsplit(url).scheme, other_port)
+    return host == other_host and (before == after or (before, after) == (("http", 80), ("https", 443)))
+
+
+def _is_redirect(status: int, headers: Mapping[str, str]) -> bool:
+    return status in (301, 302, 303, 307, 308) and "Location" in headers
+
+
+def _declared_bytes(response: requests.Response) -> int:
+    declared = response.raw.length_remaining
+    return -1 if declared is None else int(declared)
+
+
+def _body(response: requests.Response) -> bytes:
+    is_text = _TEXT.search(response.headers.get("Content-Type", "").lower())
+    megabytes = MAX_TEXT_MEGABYTES if is_text else MAX_FILE_MEGABYTES
+    too_large = f"The page is larger than the limit of {megabytes} MB."
+    if _declared_bytes(response) > megabytes * 2**20:
+        raise ToolError(too_large)
+    body = bytearray()
+    for chunk in response.iter_content(_CHUNK_BYTES):
+        body += chunk
+        if len(body) > megabytes * 2**20:
+            body.clear()  # the traceback keeps this frame alive
+            raise ToolError(too_large)
+    return bytes(body)
+
+
+def _explained(error: BaseException, host: str, connected: bool) -> ToolError:
+    causes = [error]
+    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+        causes.append(cause)
+
+    def due_to(kind: type[BaseException]) -> bool:
+        return any(isinstance(cause, kind) for cause in causes)
+
+    if due_to(ssl.SSLCertVerificationError):
+        return ToolError(f"The TLS certificate of {host} could not be verified.")
+    if due_to(requests.exceptions.ProxyError) or due_to(requests.exceptions.InvalidSchema):
+        return UnreachableError(f"Could not connect to {host} through the proxy (HTTPS_PROXY, HTTP_PROXY).")
+    if due_to(requests.exceptions.ContentDecodingError):
+        return ToolError(f"The compressed reply of {host} is damaged.")
+    if connected or due_to(ConnectionResetError) or due_to(BrokenPipeError):
+        return _DroppedError(f"{host} closed the connection before its reply was complete.")
+    if due_to(ssl.SSLError):
+        return ToolError(f"No secure connection to {host} could be agreed.")
+    if due_to(socket.gaierror):
+        return UnreachableError(f"Could not find {host}: no such host, or no network.")
+    if due_to(ConnectionRefusedError):
+        return UnreachableError(f"Could not connect to {host}: connection refused.")
+    return UnreachableError(f"Could not connect to {host}.")

@@ -1,0 +1,90 @@
+"""A URL's main text, from the cache or the web."""
+
+import contextlib
+import re
+from dataclasses import replace
+
+from research_agent.errors import ToolError
+from research_agent.settings import Settings
+from research_agent.types import Document
+from research_agent.web.addresses import host_and_port
+from research_agent.web.cache import Entry, PageCache, prune_cache
+from research_agent.web.fetch import Fetched, Fetcher
+from research_agent.web.robots import Robots
+from research_agent.web.search.wikipedia import Wikipedia, article_of
+from research_agent.web.turns import SharedWork
+from research_agent.web.urls import canonical_url
+
+__all__ = ["PageReader", "prune_cache"]
+
+PAGE_KEPT_SECONDS = 6 * 3600
+DATA_KEPT_SECONDS = 60
+_JMA_HOST = "www.jma.go.jp"
+
+
+class PageReader:
+    """Thread-safe. Threads that want the same page at once share one request."""
+
+    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        self._settings, self._fetcher = settings, fetcher
+        self._cache = PageCache(settings.home)
+        self._robots = Robots(fetcher, self._cache)
+        self._wikipedia = Wikipedia(settings, fetcher)
+        self._reading: SharedWork[Document] = SharedWork()
+
+    def read(self, url: str, *, polite: bool = False, fresh: bool = False) -> Document:
+        """The page at `url`. `polite` honours robots.txt, and `fresh` passes over the cache."""
+        key = canonical_url(self._fetcher.route(url)[0])
+        if article := article_of(url):
+            key = f"{article[1]} {key}"  # one mirror stands in for every language
+        return replace(self._reading.do((key, polite, fresh), lambda: self._read(url, key, polite, fresh)), url=url)
+
+    def _read(self, url: str, key: str, polite: bool, fresh: bool) -> Document:
+        entry = None if fresh else self._cache.get(key)
+        if entry and self._is_still_allowed(url, entry):
+            if polite:
+                for address, _ in entry.visited:
+                    self._robots.check(address)
+            return entry.document
+        entry, seconds = self._fetch(url, polite)
+        self._cache.put(key, entry, seconds)
+        return entry.document
+
+    def _is_still_allowed(self, url: str, entry: Entry) -> bool:
+        # A mirror's page shares its key with the mirror's own address, which may be private.
+        visited = [*entry.visited, (url, entry.visited[0][1] if entry.visited else not article_of(url))]
+        return all(self._fetcher.route(address)[1] for address, was_trusted in visited if was_trusted)
+
+    def _fetch(self, url: str, polite: bool) -> tuple[Entry, float]:
+        # The page has the tables that the API leaves out, but a mirror may serve nothing but the API.
+        article = article_of(url)
+        if article and self._settings.wikipedia_url:
+            with contextlib.suppress(ToolError):
+                return Entry(self._wikipedia.article(*article)), PAGE_KEPT_SECONDS
+        fetched = self._fetcher.get(url, approve=self._robots.check if polite else None)
+        visited = tuple((address, self._fetcher.route(address)[1]) for address in fetched.visited)
+        is_jma = host_and_port(fetched.url)[0] == _JMA_HOST or fetched.url.startswith(
+            f"{self._settings.jma_url}/bosai/"
+        )
+        return Entry(_document(fetched, is_jma), visited), _lifetime(fetched, is_jma)
+
+
+def _document(fetched: Fetched, is_jma: bool) -> Document:
+    if is_jma:
+        from research_agent.web.jma.describe import describe_reply
+
+        if text := describe_reply(fetched.url, fetched.body):
+            return Document(fetched.url, text.partition("\n")[0].lstrip("# "), text)
+    from research_agent.documents.extract import extract
+
+    return extract(fetched.body, fetched.url, fetched.content_type)
+
+
+def _lifetime(fetched: Fetched, is_jma: bool) -> float:
+    control = fetched.headers.get("Cache-Control", "").lower()
+    if "no-store" in control or "no-cache" in control:
+        return 0
+    is_data = is_jma or "json" in fetched.content_type.lower() or fetched.body[:64].lstrip()[:1] in (b"{", b"[")
+    seconds = DATA_KEPT_SECONDS if is_data else PAGE_KEPT_SECONDS
+    asked = re.search(r"\bmax-age=([0-9]{1,12})", control)
+    return min(seconds, int(asked[1])) if asked else seconds

@@ -1,0 +1,89 @@
+"""Papers on arXiv."""
+
+import re
+from xml.etree import ElementTree
+
+from research_agent.errors import ToolError
+from research_agent.settings import Settings
+from research_agent.text.plain import printable
+from research_agent.text.terms import terms
+from research_agent.types import Document, Hit
+from research_agent.web.fetch import Fetcher
+from research_agent.web.search.hits import MAX_HITS, checked_query
+from research_agent.web.turns import HostLimit
+
+# arXiv's terms: one connection, and three seconds between calls.
+SECONDS_BETWEEN_CALLS = 3.0
+MAX_WAIT_SECONDS = 60.0
+_ATOM = {"": "http://www.w3.org/2005/Atom"}
+_IDENTIFIER = re.compile(
+    r"(?:arxiv:\s*|(?:https?://)?(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/)?"
+    r"((?:\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?:v\d+)?)(?:\.pdf)?/?(?:[?#].*)?",
+    re.IGNORECASE,
+)
+_FIELD = re.compile(r"\b(?:ti|au|abs|co|jr|cat|rn|all):\S")
+
+
+class Arxiv:
+    """Thread-safe. One for the whole process, so that the rate rule holds."""
+
+    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        self._url, self._fetcher = f"{settings.arxiv_url}/api/query", fetcher
+        self._turns = HostLimit(at_once=1, interval=SECONDS_BETWEEN_CALLS)
+
+    def search(self, query: str) -> list[Hit]:
+        """Papers with their abstracts as snippets. `query` is keywords, an id, or arXiv's own syntax (au:Hinton)."""
+        query = checked_query(query)
+        if identifier := _IDENTIFIER.fullmatch(query):
+            entries = self._entries(id_list=identifier[1])
+        elif _FIELD.search(query):
+            entries = self._entries(search_query=query)
+        else:
+            words = [f"all:{word}" for word in re.findall(r'"[^"]+"|\w+(?:[-.]\w+)*', query) if terms(word)]
+            if not words:
+                raise ToolError("The query has no keywords. Search with a few English ones.")
+            entries = self._entries(search_query=" AND ".join(words))
+            if not entries and len(words) > 2:
+                entries = self._entries(search_query=" OR ".join(words))
+        return [Hit(_field(entry, "title"), _page(entry), _field(entry, "summary")) for entry in entries]
+
+    def paper(self, identifier: str) -> Document:
+        """The title, authors, date and abstract of a paper, by its id or URL. `links` holds its PDF."""
+        match = _IDENTIFIER.fullmatch(identifier.strip(" \n\"'<>"))
+        if not match:
+            raise ToolError(f"{identifier[:80]!r} is not an arXiv id such as 1706.03762. Search for the paper first.")
+        for entry in self._entries(id_list=match[1]):
+            title, url = _field(entry, "title"), _page(entry)
+            pdf = url.replace("/abs/", "/pdf/")
+            authors = ", ".join(_field(author, "name") for author in entry.iterfind("author", _ATOM))
+            facts = [f"Authors: {authors}", f"Published: {_field(entry, 'published')[:10]}", f"PDF: {pdf}"]
+            return Document(url, title, "\n".join([f"# {title}", *facts, _field(entry, "summary")]), (pdf,))
+        raise ToolError(f"arXiv has no paper {match[1]}.")
+
+    def _entries(self, **params: object) -> list[ElementTree.Element]:
+        for _ in range(2):
+            with self._turns.turn("arXiv", MAX_WAIT_SECONDS):
+                fetched = self._fetcher.get_service(self._url, params={**params, "start": 0, "max_results": MAX_HITS})
+            if fetched.status < 500:
+                break
+        if fetched.status not in (200, 400):
+            raise ToolError(f"arXiv answered HTTP {fetched.status}.")
+        try:
+            feed = ElementTree.fromstring(fetched.body)
+        except (ElementTree.ParseError, ValueError, LookupError):
+            feed = None
+        if feed is None or not feed.tag.endswith("}feed"):
+            raise ToolError(f"arXiv's reply (HTTP {fetched.status}) is not a list of papers.")
+        entries = feed.findall("entry", _ATOM)
+        errors = [_field(entry, "summary") for entry in entries if "/api/errors" in _field(entry, "id")]
+        if errors or fetched.status == 400:
+            raise ToolError(f"arXiv refused the query: {' '.join(errors)[:200] or 'HTTP 400'}.")
+        return [entry for entry in entries if "/abs/" in _field(entry, "id") and _field(entry, "title")]
+
+
+def _field(element: ElementTree.Element, name: str) -> str:
+    return " ".join(printable(element.findtext(name, "", _ATOM)).split())
+
+
+def _page(entry: ElementTree.Element) -> str:
+    return f"https://arxiv.org/abs/{_field(entry, 'id').partition('/abs/')[2]}"
