@@ -9,6 +9,9 @@ from research_agent.types import Language
 class Wording:
     untitled: str
     answer: str
+    related: str
+    other_figures: str
+    summarise: str
     excerpts: str
     sources: str
     skipped: str
@@ -28,6 +31,9 @@ WORDING: dict[Language, Wording] = {
     "ja": Wording(
         untitled="調査メモ",
         answer="最も近い記述",
+        related="関連する記述",
+        other_figures="ほかの資料の数値",
+        summarise="資料の要点は何ですか。",
         excerpts="資料からの抜粋",
         sources="出典",
         skipped="読めなかった資料",
@@ -45,6 +51,9 @@ WORDING: dict[Language, Wording] = {
     "en": Wording(
         untitled="Briefing",
         answer="Closest answer",
+        related="Related passages",
+        other_figures="Other sources' figures",
+        summarise="What are the main points of the sources?",
         excerpts="From the sources",
         sources="Sources",
         skipped="Could not be read",

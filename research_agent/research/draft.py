@@ -1,0 +1,84 @@
+"""Turning a model's draft into a checked body, in which only what was read can be cited."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+
+from research_agent.research.prose import without_footnotes
+from research_agent.research.report import Block, Sentence
+from research_agent.research.verify import markdown
+from research_agent.research.verify.check import Cited
+from research_agent.text.plain import squash
+from research_agent.types import Claim, Passage
+
+_WRAPPED = re.compile(r"\A\s*```(?:markdown|md)?\n(.*?)(?:\n```\s*)?\Z", re.DOTALL)
+_ADDRESS = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.)[!-~]+", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"\d+")
+_LABEL_CHARS = 40
+
+
+def checked_body(
+    draft: str,
+    question: str,
+    passages: Sequence[Passage],
+    numbers: Mapping[str, int],
+    check: Callable[[list[Cited]], list[Claim]],
+) -> list[Block]:
+    urls = {n: url for url, n in numbers.items()}
+    known = set(_numbers(question + "".join(f" {p.title} {p.heading} {p.text}" for p in passages)))
+    outline: list[tuple[Block, list[Cited]]] = []
+    heading = ""
+    for block in markdown.parse_report(_WRAPPED.sub(r"\1", draft)).blocks:
+        sentences = [(text, each) for each in block.sentences if (text := _cleaned(each.text))]
+        if not sentences or (block.kind == "row" and block.level == 0):
+            continue
+        if _is_heading(block):
+            heading = sentences[0][0].rstrip(":：")
+            # Nothing checks a heading, so it may not bring a figure of its own.
+            if squash(heading) != squash(question) and set(_numbers(re.sub(r"^\d{1,2}[.)．] ?", "", heading))) <= known:
+                outline.append((Block("heading", heading, 3 if block.level > 2 else 2), []))
+            continue
+        cited = []
+        for text, each in sentences:
+            targets = [*(urls[n] for n in each.numbers if n in urls), *(url for url in each.urls if url in numbers)]
+            cited.append(Cited(text, tuple(dict.fromkeys(targets)), heading))
+        outline.append((Block("item" if block.kind in ("item", "row") else "paragraph"), cited))
+
+    every = [cited for _, own in outline for cited in own]
+    claims = iter(check(every) if every else [])
+    body = [
+        Block(block.kind, block.text, block.level, tuple(_sentence(next(claims), passages, numbers) for _ in own))
+        for block, own in outline
+    ]
+    return without_empty_sections(body)
+
+
+def without_empty_sections(body: Sequence[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in reversed(body):
+        if block.kind != "heading" or (kept and (kept[-1].kind != "heading" or kept[-1].level > block.level)):
+            kept.append(block)
+    return kept[::-1]
+
+
+def _is_heading(block: markdown.Block) -> bool:
+    """Small models also write a heading as a short line of its own, in bold or before a colon."""
+    first = block.sentences[0]
+    is_label = len(first.text) <= _LABEL_CHARS and first.text.endswith((":", "：")) and not first.numbers
+    return block.kind == "heading" or (block.kind == "paragraph" and len(block.sentences) == 1 and is_label)
+
+
+def _cleaned(text: str) -> str:
+    return " ".join(without_footnotes(_ADDRESS.sub("", text)).replace("（）", "").replace("()", "").split())
+
+
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(unicodedata.normalize("NFKC", text))
+
+
+def _sentence(claim: Claim, passages: Sequence[Passage], numbers: Mapping[str, int]) -> Sentence:
+    if claim.url not in numbers:
+        return Sentence(claim)
+    opening = squash((claim.quote or "").split(" … ")[0])
+    pages = (p.page for p in passages if p.page and opening and p.url == claim.url and opening in squash(p.text))
+    return Sentence(claim, (numbers[claim.url],), next(pages, None))

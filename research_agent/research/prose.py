@@ -1,0 +1,75 @@
+"""Judging a page's sentences by their form: whole or fragment, self-standing or dangling, new or repeated."""
+
+import functools
+import re
+import unicodedata
+from typing import NamedTuple
+
+from research_agent.text.plain import squash
+
+_SAME_WORDING = 0.75
+_FOOTNOTE = re.compile(
+    r" ?(?:[\[［](?:\^|\* ?|注釈? ?|※|note |nb )?\d{1,3}(?:[,，–-] ?\d{1,3}){0,5}[\]］](?::\d+)?"
+    r"|\[(?:[a-z]|要[^\]]{1,8}|編集|edit|citation needed)\])"
+)
+_ENDS = re.compile(r"(?:[。．！!]|[^.…]\.)[」』）)\"”’]?$")
+_DANGLING = re.compile(
+    r"(?:また|なお|しかし|だが|ただし|一方|他方|さらに|更に|そして|そこで|そのため|したがって|つまり|すなわち|ところが|逆に|次に|特に"
+    r"|中でも|なかでも|例えば|たとえば|ちなみに|加えて|同様に|当時|翌|前者|後者|上記|前述|以下|彼|ほかに|他に|よって|もっとも|でも|内容は"
+    r"|[こそ](?:れ|の|こ|ちら|う[しい])|同[年月日社県市町氏国地])"
+    r"|(?:This|These|That|Those|It|Its|They|Their|He|She|His|Her|Such|However|But|And|Also|Moreover|Furthermore"
+    r"|Therefore|Thus|Then|Instead|Here|Both|Others?|Another|In addition|As a result|For example|The (?:latter|former))\b"
+)
+_SITE_TALK = re.compile(
+    r"無断転載|会員登録(?:は|して)|ログインして|はこちら|こちら(?:から|を)|クリックして|を有効にして|(?:Cookie|クッキー)を(?:使用|利用)"
+    r"|を参照[。）]"
+    r"|all rights reserved|we use cookies|uses cookies|click here|sign up for|subscribe to our|enable javascript|©",
+    re.IGNORECASE,
+)
+_MENU_WORD = re.compile(
+    r"ホーム|トップ|ログイン|サイトマップ|お問い?合わ?せ|プライバシー|利用規約|メニュー|次へ|前へ|シェア"
+    r"|\b(?:home|log ?in|sign in|contact|privacy|terms|menu|next|previous|share)\b",
+    re.IGNORECASE,
+)
+_FACT = re.compile(r"\d+(?:[.,]\d+)*|ない|ません|なかっ|\bnot\b|\bnever\b|n't")
+
+
+class Fingerprint(NamedTuple):
+    shingles: frozenset[str]
+    facts: frozenset[str]
+
+    def repeats(self, other: "Fingerprint") -> bool:
+        """Nearly the same words are no repeat when a figure or a negation differs: that is a disagreement."""
+        return self.facts <= other.facts and len(self.shingles & other.shingles) >= _SAME_WORDING * len(self.shingles)
+
+
+@functools.lru_cache(maxsize=512)
+def fingerprint(text: str) -> Fingerprint:
+    text = without_footnotes(text)
+    letters, width = squash(text), 8 if text.isascii() else 4
+    shingles = frozenset(letters[n : n + width] for n in range(max(len(letters) - width + 1, 1)))
+    return Fingerprint(shingles, frozenset(_FACT.findall(unicodedata.normalize("NFKC", text))))
+
+
+def without_footnotes(text: str) -> str:
+    """A page's own "[4]" would pass for one of our citations."""
+    return _FOOTNOTE.sub("", text).strip()
+
+
+def is_sentence(text: str) -> bool:
+    text = without_footnotes(text)
+    long_enough = len(text.split()) >= 4 if text.isascii() else len(text) >= 8
+    balanced = all(text.count(opening) == text.count(closing) for opening, closing in ("「」", "『』"))
+    return long_enough and balanced and bool(_ENDS.search(text)) and not is_site_talk(text) and "://" not in text
+
+
+def is_dangling(sentence: str) -> bool:
+    """Whether it leans on the sentence before it."""
+    return bool(_DANGLING.match(sentence))
+
+
+def is_site_talk(line: str) -> bool:
+    """Menus, cookie notices and the like."""
+    if len(line) > 200:
+        return False
+    return bool(_SITE_TALK.search(line)) or (len(_MENU_WORD.findall(line)) >= 3 and not _ENDS.search(line))

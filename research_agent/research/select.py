@@ -1,0 +1,161 @@
+"""Choosing the passages that a report is written from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from research_agent.documents.ranking import score_passages
+from research_agent.research.prose import Fingerprint, fingerprint, is_site_talk
+from research_agent.research.topic import Topic, keywords_of
+from research_agent.text.plain import language_of
+from research_agent.text.sentences import split_sentences
+from research_agent.types import Passage
+
+CANDIDATES = 80
+_PLANNED_WEIGHT = 0.8
+_RELATED_WEIGHT = 0.7
+_FLOOR = 0.12
+_OFF_SUBJECT_WEIGHT = 0.75
+# Each passage taken from a source makes its next one worth this much, when breadth is wanted.
+_SAME_SOURCE_WEIGHT = 0.75
+
+Scores = dict[Passage, float]
+
+
+def select_passages(
+    topic: Topic,
+    passages: Sequence[Passage],
+    *,
+    queries: Sequence[str] = (),
+    found_by_search: Collection[str] = (),
+    translate: bool = False,
+) -> list[Passage]:
+    """The passages that bear on `topic`, best first and without repeats; none if the sources are about other things.
+
+    A search engine chose the pages in `found_by_search`, so fewer shared words are asked of them.
+    With `translate`, those in another language count although they share none.
+    """
+    passages = [kept for passage in passages if (kept := _without_site_talk(passage)).text]
+    scores = _scores(topic, passages, queries)
+    best = _best(scores)
+    by_source = _by_source(best)
+    related = {url for url, own in by_source.items() if _is_related(topic, own, url in found_by_search)}
+    if translate:
+        language = language_of(topic.question)
+        for url, own in _by_source(passages).items():
+            if url in found_by_search and language_of(" ".join(passage.text for passage in own[:5])) != language:
+                related.add(url)
+                scores |= {p: max(scores.get(p, 0), 0.5 / (1 + n / 5)) for n, p in enumerate(own[:10])}
+                by_source[url] = own[:10]
+    if not related:
+        return []
+    if topic.pointed:
+        # A passage may answer in other words than the question's, so none is ruled out by its source.
+        off = set(best) - set(on_subject(topic, best, passages))
+        weighed = {p: score * (_OFF_SUBJECT_WEIGHT if p in off else 1) for p, score in scores.items()}
+        return without_repeats(topic, _best(weighed))
+    candidates = _best({passage: score for passage, score in scores.items() if passage.url in related})
+    candidates = on_subject(topic, candidates, passages) or candidates
+    direct = [p for p in candidates if not topic.aspects or any(k.is_touched_in(labelled(p)) for k in topic.aspects)]
+    rest = [p for p in candidates if p not in direct and (p.url in found_by_search or p.position == 0)]
+    return without_repeats(topic, [*_spread(direct, scores), *_spread(rest, scores)])
+
+
+def main_content(passages: Sequence[Passage]) -> list[Passage]:
+    """Each page from its top, in turns; a section's first passage comes before the later ones of any."""
+    passages = [kept for passage in passages if (kept := _without_site_talk(passage)).text]
+    place: dict[Passage, tuple[int, int]] = {}
+    for own in _by_source(passages).values():
+        in_section: Counter[str] = Counter()
+        for n, passage in enumerate(own):
+            place[passage] = (in_section[passage.heading] if n > 2 else 0, n)
+            in_section[passage.heading] += 1
+    return without_repeats(Topic("", (), False, False), sorted(place, key=place.__getitem__)[:CANDIDATES])
+
+
+def on_subject(topic: Topic, candidates: Sequence[Passage], passages: Sequence[Passage]) -> list[Passage]:
+    """Those about a name in the question: an article on Akita that mentions Hokkaido in passing is not."""
+
+    def named(text: str) -> bool:
+        return any(name.is_in(text) for name in topic.names)
+
+    if not topic.names:
+        return list(candidates)
+    about = {p.url for p in candidates if named(f"{p.title}\n{PurePath(p.url).stem}")}
+    about |= {p.url for p in passages if p.position == 0 and named("".join(split_sentences(p.text)[:1]))}
+
+    def fits(passage: Passage) -> bool:
+        if passage.url in about or named(passage.heading):
+            return True
+        about_another = about and any(keyword.is_name for keyword in keywords_of(passage.title))
+        return named(passage.text[: 60 if passage.text.isascii() else 15] if about_another else passage.text)
+
+    return list(filter(fits, candidates))
+
+
+def without_repeats(topic: Topic, passages: Iterable[Passage]) -> list[Passage]:
+    kept: list[tuple[Passage, Fingerprint, set[str]]] = []
+    for passage in passages:
+        own, words = fingerprint(passage.text), {k.term for k in topic.keywords if k.is_in(passage.text)}
+        if not any(words <= other_words and own.repeats(other) for _, other, other_words in kept):
+            kept.append((passage, own, words))
+    return [passage for passage, _, _ in kept]
+
+
+def labelled(passage: Passage) -> str:
+    return f"{passage.title}\n{passage.heading}\n{passage.text}"
+
+
+def _without_site_talk(passage: Passage) -> Passage:
+    """The passage without such lines at its ends, so that it is still one stretch of the page."""
+    lines = passage.text.split("\n")
+    kept = [n for n, line in enumerate(lines) if not all(map(is_site_talk, line.removesuffix("。").split("。")))]
+    return replace(passage, text="\n".join(lines[kept[0] : kept[-1] + 1]) if kept else "")
+
+
+def _scores(topic: Topic, passages: Sequence[Passage], queries: Sequence[str]) -> Scores:
+    def relative(query: str, weight: float) -> list[float]:
+        scores = score_passages(query, passages)
+        best = max(scores, default=0) or 1
+        return [weight * score / best for score in scores]
+
+    asked = relative(topic.question, 1)
+    related = relative(topic.related, 0.15 if topic.pointed else _RELATED_WEIGHT)
+    planned = [relative(query, _PLANNED_WEIGHT / 2 if topic.pointed else _PLANNED_WEIGHT) for query in queries]
+    return {
+        passage: score
+        for n, passage in enumerate(passages)
+        if (score := asked[n] + related[n] + max((each[n] for each in planned), default=0))
+    }
+
+
+def _best(scores: Scores) -> list[Passage]:
+    floor = _FLOOR * max(scores.values(), default=0)
+    return [p for p in sorted(scores, key=lambda p: -scores[p]) if scores[p] >= floor][:CANDIDATES]
+
+
+def _by_source(passages: Iterable[Passage]) -> dict[str, list[Passage]]:
+    grouped = defaultdict(list)
+    for passage in passages:
+        grouped[passage.url].append(passage)
+    return grouped
+
+
+def _is_related(topic: Topic, passages: Sequence[Passage], found_by_search: bool) -> bool:
+    """Whether a source's best passages have enough of the question's words between them."""
+    texts = [labelled(passage) for passage in passages[:8]]
+    touched = [keyword for keyword in topic.keywords if any(map(keyword.is_touched_in, texts))]
+    if len(topic.keywords) > 2:
+        return len(touched) >= max(2, len(topic.keywords) / 3)
+    subject = (topic.names or topic.keywords)[:1]
+    return len(touched) == len(topic.keywords) or (found_by_search and touched == list(subject))
+
+
+def _spread(passages: Sequence[Passage], scores: Scores) -> list[Passage]:
+    taken: Counter[str] = Counter()
+    worth = {}
+    for passage in passages:
+        worth[passage] = scores[passage] * _SAME_SOURCE_WEIGHT ** taken[passage.url]
+        taken[passage.url] += 1
+    return sorted(worth, key=lambda passage: -worth[passage])

@@ -1,0 +1,121 @@
+"""What a question asks: its key words, the names in it, and whether it wants one fact or a survey."""
+
+import functools
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from research_agent.research.related import related_words
+from research_agent.text.terms import terms
+from research_agent.text.words import morphemes
+
+MAX_QUESTION_CHARS = 1000
+_JAPANESE = re.compile("[ぁ-ヿ㐀-鿿]")
+_WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+# These say how to answer, not what about.
+_REQUEST = re.compile(
+    r"まとめ(?:て|る)?|要約|要点|概要|説明|解説|紹介|調査|詳しく|簡単に|簡潔に|レポート|一覧|情報|内容|最新|おすすめ|主な|代表的|有名"
+    r"|知りたい|読んで|この(?:ページ|記事|資料|文書|サイト)"
+    r"|\b(?:summar\w+|overview|explain|describe|research|report|information|latest|brief\w*|list|main|famous|best"
+    r"|read|look up|find out|this (?:page|article|document))\b",
+    re.IGNORECASE,
+)
+_ASKS_FIGURE = re.compile(
+    r"いくつ|いくら|いつ(?!も)|ど[のれ][くぐ]らい|どれだけ|何[年月日時人個回歳位台本件円％%割倍度万キメトパ]"
+    r"|(?:[量数率額]|人口|面積|標高|価格|値段|料金|[高長深広重]さ)(?:は|を|について|[?？。\s]*$)"
+    r"|\b(?:how (?:many|much|long|old|tall|high|far|big|large)|when|what (?:year|percent\w*)|population|price)\b",
+    re.IGNORECASE,
+)
+_ASKS_FACT = re.compile(r"誰|だれ|どこ|どちら|どれ|なぜ|\b(?:who|whom|whose|where|which|why)\b", re.IGNORECASE)
+_IS_QUESTION = re.compile(r"[?？]|何|[かは][。\s]*$|^(?:what|how|is|are|was|does|did|can)\b", re.IGNORECASE)
+_ASKS_SURVEY = re.compile(r"とは[?？。\s]*$|どんな|どのような|特徴|^what (?:is|are) \S+$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Keyword:
+    word: str
+    term: str
+    is_name: bool
+    related: tuple[str, ...]
+
+    def is_in(self, text: str) -> bool:
+        words, folded = _searchable(text)
+        return self.term in words or (not self.word.isascii() and len(self.word) > 1 and self.word in folded)
+
+    def is_touched_in(self, text: str) -> bool:
+        """Whether `text` has the word or a related one."""
+        words, folded = _searchable(text)
+        return self.is_in(text) or any(
+            terms(word)[0] in words if word.isascii() else word in folded for word in self.related
+        )
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A `pointed` question has one answer; any other wants breadth."""
+
+    question: str
+    keywords: tuple[Keyword, ...]
+    pointed: bool
+    wants_figure: bool
+
+    @property
+    def names(self) -> list[Keyword]:
+        return [keyword for keyword in self.keywords if keyword.is_name]
+
+    @property
+    def aspects(self) -> list[Keyword]:
+        """What is asked about the names."""
+        return [keyword for keyword in self.keywords if not keyword.is_name]
+
+    @property
+    def related(self) -> str:
+        return " ".join(dict.fromkeys(word for keyword in self.keywords for word in keyword.related))
+
+    def coverage(self, text: str) -> float:
+        """The share of the key words that `text` touches."""
+        return sum(keyword.is_touched_in(text) for keyword in self.keywords) / max(len(self.keywords), 1)
+
+
+def topic_of(question: str) -> Topic:
+    question = question[:MAX_QUESTION_CHARS].strip()
+    keywords = keywords_of(_REQUEST.sub(" ", question))
+    wants_figure = bool(_ASKS_FIGURE.search(question))
+    survey = len(keywords) <= 3 and (_ASKS_SURVEY.search(question) or any(len(k.related) > 5 for k in keywords))
+    pointed = wants_figure or bool(_ASKS_FACT.search(question) or (_IS_QUESTION.search(question) and not survey))
+    return Topic(question, keywords, pointed and bool(keywords), wants_figure)
+
+
+@functools.lru_cache(maxsize=1024)
+def keywords_of(text: str) -> tuple[Keyword, ...]:
+    text = unicodedata.normalize("NFKC", text)
+    found = _japanese_words(text) if _JAPANESE.search(text) else _english_words(text)
+    keywords: dict[str, Keyword] = {}
+    for word, term, is_name in found:
+        related = related_words(term)
+        keywords.setdefault(term, Keyword(word, term, is_name and not related, related))
+    return tuple(keywords.values())
+
+
+def _japanese_words(text: str) -> list[tuple[str, str, bool]]:
+    content, found, after_noun = set(terms(text)), [], False
+    for morpheme in morphemes(text):
+        word, kind = morpheme.surface, morpheme.tags[0]
+        # The 県 of 香川県 and the 量 of 収穫量 say little by themselves.
+        is_affix = kind in ("接頭辞", "接尾辞") or (after_noun and len(word) == 1)
+        after_noun = kind in ("名詞", "接尾辞")
+        if word.isascii():
+            found += [(word, term, not word.islower() and not word.isdigit()) for term in terms(word)]
+        elif not is_affix and (term := morpheme.normal.lower().replace(" ", "")) in content:
+            found.append((word, term, morpheme.tags[1] == "固有名詞"))
+    return found
+
+
+def _english_words(text: str) -> list[tuple[str, str, bool]]:
+    words = _WORD.findall(text)
+    return [(re.split("['’]", word)[0], term, word[0].isupper()) for word in words for term in terms(word)]
+
+
+@functools.lru_cache(maxsize=2048)
+def _searchable(text: str) -> tuple[frozenset[str], str]:
+    return frozenset(terms(text)), unicodedata.normalize("NFKC", text)

@@ -1,0 +1,94 @@
+"""Having the model write from passages, within a budget of prompt characters, and checking what it wrote."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count, groupby
+
+from research_agent.errors import BudgetError, ContextOverflowError
+from research_agent.research import prompt
+from research_agent.research.draft import checked_body
+from research_agent.research.gather import Findings
+from research_agent.research.reach import Reach
+from research_agent.research.report import Block
+from research_agent.research.topic import Topic
+from research_agent.research.verify.check import Cited, check_claims
+from research_agent.text.plain import language_of, shorten
+from research_agent.types import Claim, Document, Language, Passage
+
+REPORT_TOKENS = 1500
+_JUDGE_TOKENS = 900
+_JUDGE_SHARE = 0.2
+# Code can settle few claims across languages.
+_JUDGE_SHARE_TRANSLATED = 0.45
+_SMALLEST_PROMPT = 800
+
+
+@dataclass(frozen=True)
+class Writer:
+    reach: Reach
+    findings: Findings
+    numbers: Mapping[str, int]
+    language: Language
+    judged: bool
+
+    def write(
+        self, name: str, topic: Topic, passages: Sequence[Passage], budget: int, *, live: bool
+    ) -> tuple[list[Block], list[Passage]]:
+        """The checked body and the passages that the model saw. `budget` covers the writer and the judge."""
+        translated = any(language_of(passage.text) != self.language for passage in passages[:3])
+        share = (_JUDGE_SHARE_TRANSLATED if translated else _JUDGE_SHARE) if self.judged else 0
+        limit = min(int(budget * (1 - share)), self.reach.prompt_chars)
+        instructions = prompt.INSTRUCTIONS[self.language]
+        for attempt in count(1):
+            question = shorten(topic.question, limit // 4)
+            frame = len(instructions) + len(prompt.material(question, [], {}, self.language, self.reach.today())) + 1
+            shown = prompt.fitting(question, passages, limit - frame, pointed=topic.pointed)
+            if not shown:
+                raise ContextOverflowError(
+                    "The model's context is too small for a report.",
+                    next_step="Use a model with a larger context, or --no-model.",
+                )
+            material = prompt.material(question, shown, self.numbers, self.language, self.reach.today())
+            size = len(instructions) + len(material) + 1
+            try:
+                draft = self.reach.ask(f"{name}-{attempt}", instructions, material, max_tokens=REPORT_TOKENS, live=live)
+                break
+            except ContextOverflowError:
+                if size <= _SMALLEST_PROMPT:
+                    raise
+                limit = max(size // 2, _SMALLEST_PROMPT)
+        judge_chars = min(budget - size, self.reach.prompt_chars if attempt == 1 else limit) - 1
+        everything = [*shown, *self.findings.passages]
+        body = checked_body(
+            draft, topic.question, everything, self.numbers, lambda claims: self._check(name, claims, judge_chars)
+        )
+        return body, shown
+
+    def _check(self, name: str, claims: list[Cited], judge_chars: int) -> list[Claim]:
+        calls = count(1)
+
+        def judge(instructions: str, material: str) -> str:
+            try:
+                return self.reach.ask(f"{name}-judge-{next(calls)}", instructions, material, max_tokens=_JUDGE_TOKENS)
+            except BudgetError as error:
+                self.findings.cut_short = str(error)
+                return ""
+
+        self.reach.note(f"Checking {len(claims)} sentence(s) against the sources")
+        documents = self._documents()
+        while self.judged and judge_chars >= _SMALLEST_PROMPT:
+            with suppress(ContextOverflowError):
+                return check_claims(claims, documents, judge=judge, judge_chars=judge_chars, recite=True)
+            judge_chars //= 2
+        return check_claims(claims, documents, judge=None, recite=True)
+
+    def _documents(self) -> dict[str, Document]:
+        """Whole pages; of a local file, the passages that were looked up."""
+        documents = dict(self.findings.pages)
+        local = sorted((p for p in self.findings.passages if p.url not in documents), key=lambda p: (p.url, p.position))
+        for url, group in groupby(local, key=lambda passage: passage.url):
+            own = list(group)
+            text = "\n".join(f"## {p.heading}\n{p.text}" if p.heading else p.text for p in own)
+            documents[url] = Document(url, own[0].title, text)
+        return {url: documents[url] for url in self.numbers}
