@@ -1,6 +1,8 @@
 """An HTML tree as the lines of text that a reader would see."""
 
 import contextlib
+import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 from urllib.parse import urldefrag, urljoin
@@ -14,6 +16,8 @@ from research_agent.errors import ToolError
 from research_agent.text.plain import printable
 
 _MAX_LINKS = 2000
+_PROSE_CHARS = 25
+_SENTENCE_END = re.compile(r"[。．！？]|[a-z)\"”][.!?](?:[\s\"”]|$)")
 _MAX_CELL_CHARS = 400
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
@@ -34,6 +38,11 @@ class Block(NamedTuple):
     @property
     def level(self) -> int:
         return _HEADINGS.get(self.element.tag, 0) if len(self.text) < 190 else 0
+
+    @property
+    def is_prose(self) -> bool:
+        most_linked = 0.9 if self.element.tag == "p" else 0.7
+        return len(self.text) >= _PROSE_CHARS and self.linked < most_linked and bool(_SENTENCE_END.search(self.text))
 
     @property
     def line(self) -> str:
@@ -78,6 +87,18 @@ def blocks_of(root: Any) -> list[Block]:
             writer.enter(element)
     writer.end_line()
     return writer.blocks
+
+
+def weigh(blocks: list[Block], *, linked: bool = False) -> Counter[Any]:
+    """How many characters of `blocks`, or of their links, each element holds."""
+    weights: Counter[Any] = Counter()
+    for block in blocks:
+        weights[block.element] += round(len(block.text) * (block.linked if linked else 1))
+    if blocks:
+        for element in reversed(list(blocks[0].element.getroottree().iter())):
+            if element in weights and (parent := element.getparent()) is not None:
+                weights[parent] += weights[element]
+    return weights
 
 
 class _Writer:

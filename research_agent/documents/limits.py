@@ -13,6 +13,10 @@ MAX_PDF_SECONDS = 30
 MAX_PDF_MEMORY_BYTES = 200_000_000
 
 
+class OutOfTimeError(ToolError):
+    """The limit was reached this time; on a less busy machine it might not be."""
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise ToolError(f"It is too large: the limit is {limit // 1_000_000} MB.")

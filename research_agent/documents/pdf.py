@@ -16,10 +16,6 @@ _turns = threading.Semaphore(_WORKERS)
 _idle: list[subprocess.Popen[bytes]] = []
 
 
-class OutOfTimeError(ToolError):
-    """The limit was reached this time; on a less busy machine it might not be."""
-
-
 def read_pdf(data: bytes, url: str) -> Document:
     with _turns:
         worker = _take_worker()
@@ -32,7 +28,7 @@ def read_pdf(data: bytes, url: str) -> Document:
             else:
                 _stop(worker)
     if reply is None:
-        raise OutOfTimeError(f"The PDF could not be read within the limit of {limits.MAX_PDF_SECONDS} seconds.")
+        raise limits.OutOfTimeError(f"The PDF could not be read within the limit of {limits.MAX_PDF_SECONDS} seconds.")
     if "error" in reply:
         raise ToolError(reply["error"])
     return Document(url, reply["title"], reply["text"])

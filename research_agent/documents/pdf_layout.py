@@ -136,9 +136,12 @@ def _continues(last: _Line, line: _Line, around: list[_Line]) -> bool:
     slack = size * (2.5 if is_wide(line.text[0]) else 2 + 0.6 * len(line.text.partition(" ")[0][:20]))
     if margin - last.span.end > slack or last.span.end - last.span.start < 8 * size:
         return False
+    # Of a few short lines, as in verse or on a slide, the longest is not wrapped.
+    if last.span.end - last.span.start < 28 * size and sum(margin - span.end <= slack for span in column) < 2:
+        return False
     if not _overlap(last.span, line.span):  # the top of the next column
         return not finished and step < 0 and line.span.start > last.span.end and len(line.text) > 10
-    if not 0 < step < 2.4 * size:
+    if not 0 < step < 2.4 * size or line.span.start > last.span.start + 10 * size:
         return False
     if finished:
         steps = [b.span.near - a.span.near for a, b in itertools.pairwise(around)]
