@@ -28,7 +28,8 @@ _HEADINGS = {
 _FIELD_OF = {name: (rank, key) for key, names in _HEADINGS.items() for rank, name in enumerate(names.split())}
 _DECORATION = re.compile(r"(?<=.)[(\[【].*|[\W_]")
 _TOTALS = {"合計", "計", "総計", "小計", "総合計", "total", "subtotal", "sum"}
-_REMARK_MARKS = ("#", "※", "*", "注:", "備考", "以上", "出典", "note:", "source:")
+_DITTO = ("〃", "同上")
+_REMARK_MARKS = ("#", "```", "※", "*", "注:", "備考", "以上", "出典", "note:", "source:")
 
 # For each field, the columns that may hold it.
 _Columns = dict[str, list[int]]
@@ -83,6 +84,7 @@ class _Reader:
         self.stock.fields &= set(columns)
         self._note_unread_columns(header, columns, rows[start:])
         orders = date_orders(_value(cells, columns, "expires_on") for _, cells in rows[start:])
+        above: dict[str, str] = {}
         for index, (number, cells) in enumerate(rows):
             where = f"{place} {number}"
             if _is_header(cells):
@@ -90,13 +92,15 @@ class _Reader:
                     self.problems.append(f"{where}: a second table starts here; give it a sheet or file of its own.")
                 continue
             values = {name: _value(cells, columns, name) for name in LABELS}
+            values |= {name: text for name, text in above.items() if values[name] in _DITTO}
             # Stock above the header, as sorting a sheet leaves it, is still stock.
             if (index < start and not _looks_like_stock(values)) or _is_remark(cells, values):
                 self.stock.notes.append(f"Skipped {where}, which is not an item: {_quoted(cells)}")
                 continue
+            above = values
             try:
                 if len(cells) > len(header):
-                    raise ToolError("It has more cells than there are columns; quote a value that holds a comma.")
+                    raise ToolError("It has more cells than headings; add a heading, or quote a value with a comma.")
                 self._keep(_item(values, orders), where)
             except ToolError as error:
                 self.problems.append(f"{where} ({_quoted(cells)}): {error}")

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from research_agent.pantry.items import Item
-from research_agent.pantry.synonyms import SYNONYMS
+from research_agent.pantry.synonyms import SURNAMES, SYNONYMS
 from research_agent.pantry.values import date_fragment
 from research_agent.text.plain import squash
 from research_agent.text.words import Morpheme, morphemes
@@ -115,16 +115,20 @@ def _name_keys(name: str) -> tuple[str, str, str]:
 
 def _short_words(tokens: list[Morpheme]) -> Iterator[str]:
     """Every run of whole tokens with a short reading, marked by how it is written."""
-    for start in range(len(tokens)):
+    for start, token in enumerate(tokens):
+        reading = _long_vowels(_reading([token]))[0]
+        if token.tags[0] == "名詞" and len(reading) > _SHORT_READING:
+            # A compound ends in what it is: メロンパン, 牛肉.
+            yield from (_SOUNDS + reading[-size:] for size in (_SHORT_SPELLING, _SHORT_READING))
         for end in range(start + 1, len(tokens) + 1):
             run = tokens[start:end]
             sounds = [sound for sound in _long_vowels(_reading(run)) if len(sound) <= _SHORT_READING]
             if not sounds or end - start > _SHORT_READING:
                 break
-            if len(run) < len(tokens) and run[0].tags[0] in ("助詞", "助動詞") and len(run) == 1:
+            if len(run) == 1 < len(tokens) and token.tags[0] in ("助詞", "助動詞"):
                 continue
             marks = [_SOUNDS]
-            if _KANA.fullmatch(_fold("".join(token.surface for token in run))):
+            if _KANA.fullmatch(_fold("".join(part.surface for part in run))):
                 marks += [_IN_KANA] if len(tokens) > len(run) and any(map(_is_name, run)) else [_IN_KANA, _COMMON]
             yield from (mark + sound for mark in marks for sound in sounds)
 
@@ -163,14 +167,14 @@ def _tokens(text: str) -> list[Morpheme]:
 
 
 def _is_name(token: Morpheme) -> bool:
-    return token.tags[1] == "固有名詞"
+    return token.tags[1] == "固有名詞" or token.surface in SURNAMES
 
 
 def _normal(tokens: list[Morpheme]) -> str:
     # Short kana are guessed at (かき may be 柿 or 牡蠣), and a guessed verb is no food.
     def is_sure(token: Morpheme) -> bool:
         guessed = len(token.surface) <= _SHORT_SPELLING and _KANA.fullmatch(_fold(token.surface))
-        return token.tags[0] == "名詞" and not guessed
+        return token.tags[0] == "名詞" and not guessed and token.surface not in SURNAMES
 
     return "".join(token.normal if is_sure(token) else token.surface for token in tokens)
 

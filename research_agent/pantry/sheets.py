@@ -25,6 +25,7 @@ _SAMPLE_CHARS = 20_000
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 # A spreadsheet would run these as formulas. Text that already looks escaped is escaped again, to come back as it was.
 _FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 
 Row = tuple[int, list[str]]
 
@@ -102,14 +103,17 @@ def _read_workbook(data: bytes) -> list[Sheet]:
     import openpyxl
 
     try:
-        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ToolError(f"It unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
             sheets = []
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs record a wrong size
+                sheet.reset_dimensions()  # some programs record a wrong size
                 rows = (["" if value is None else str(value) for value in row] for row in sheet.values)
                 sheets.append(Sheet(sheet.title, _filled(rows)))
+                # The streaming reader knows nothing of merged cells, so they are looked up in the sheet's XML.
+                _fill_merged(sheets[-1].rows, archive.read(sheet._worksheet_path))  # type: ignore[attr-defined]
                 if sum(len(sheet.rows) for sheet in sheets) > MAX_ROWS:
                     raise ToolError(f"It has more than {MAX_ROWS:,} rows.")
             return sheets
@@ -117,6 +121,24 @@ def _read_workbook(data: bytes) -> list[Sheet]:
         raise
     except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl, each in its own way
         raise ToolError("It is not a readable .xlsx workbook; save it again as .xlsx or CSV.") from error
+
+
+def _fill_merged(rows: list[Row], xml: bytes) -> None:
+    """A cell merged downwards, such as one 分類 beside three products, holds for each of its rows."""
+    from openpyxl.utils import column_index_from_string
+
+    ends: dict[int, dict[int, int]] = {}
+    for letters, first, last in _MERGED.findall(xml):
+        ends.setdefault(int(first), {})[column_index_from_string(letters.decode()) - 1] = int(last)
+    running: dict[int, tuple[int, str]] = {}
+    for number, cells in rows:
+        running = {column: merge for column, merge in running.items() if number <= merge[0]}
+        for column, (_, value) in running.items():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = cells[column] or value
+        for column, last in ends.get(number, {}).items():
+            if column < len(cells) and cells[column]:
+                running[column] = last, cells[column]
 
 
 def _csv(items: Sequence[Item], separator: str) -> bytes:

@@ -1,7 +1,7 @@
 """The food inventory, shared safely by threads and processes."""
 
 import contextlib
-import os
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -126,7 +126,7 @@ class Pantry:
                 return done[0].changes[0]
             old = ledger.get(new.id) if new.id else next(iter(ledger.items("identity = ?", new.identity())), None)
             if old is None:
-                new = replace(new, id=new.id or _fresh_id(ledger, ()))
+                new = replace(new, id=new.id or _fresh_id(ledger, new, ()))
             elif new.id and not _agrees(new, old):
                 raise ToolError(f"The id {new.id!r} belongs to {old.label()}. Give another id, or none.")
             else:
@@ -152,7 +152,7 @@ class Pantry:
                 if old:
                     new = replace(old, **{name: getattr(item, name) for name in fields if name != "id"})
                 else:
-                    new = item if item.id else replace(item, id=_fresh_id(ledger, taken))
+                    new = item if item.id else replace(item, id=_fresh_id(ledger, item, taken))
                 taken.add(new.id)
                 if new != old:
                     transitions.append((old, new))
@@ -213,12 +213,15 @@ def _agrees(given: Item, stored: Item) -> bool:
     return all(ours in ("", theirs) for ours, theirs in details)
 
 
-def _fresh_id(ledger: Ledger, taken: Collection[str]) -> str:
-    """Such as k7m2: never a word, a number or a date, to a search or to a spreadsheet."""
-    id = ""
+def _fresh_id(ledger: Ledger, item: Item, taken: Collection[str]) -> str:
+    """Such as k7m2: never a word, a number or a date, to a search or to a spreadsheet.
+
+    It comes from the item, so the same file gives the same ids anywhere.
+    """
+    id, checksum = "", 0
     while len(id) < 4 or id in taken or ledger.get(id):
-        letter, digit = os.urandom(2)
-        id += _ID_LETTERS[letter % len(_ID_LETTERS)] + str(2 + digit % 8)
+        checksum = zlib.crc32(item.identity().encode(), checksum)
+        id += _ID_LETTERS[checksum // 8 % len(_ID_LETTERS)] + str(2 + checksum % 8)
     return id
 
 

@@ -65,6 +65,8 @@ _GROUPS = """
 塩 しお
 こしょう 胡椒
 ごま 胡麻
+ごま油 胡麻油 ごまあぶら
+茶 お茶 おちゃ
 油 あぶら オイル
 粉 こな
 みりん 味醂
@@ -78,5 +80,8 @@ _GROUPS = """
 冷蔵庫 冷蔵室
 台所 キッチン
 """
+
+# Makers' names that the dictionary takes for food: サトウのごはん holds no 砂糖.
+SURNAMES = {"サトウ", "カトウ"}
 
 SYNONYMS = [line.split() for line in _GROUPS.strip().splitlines()]

@@ -38,7 +38,10 @@ _ORDERS = frozenset({"ymd", "mdy", "dmy"})
 
 def parse_amount(text: str) -> int:
     """30, ３０, 1,000, 3個 or 三つ. A weight is refused, since 500g is not 500 of anything."""
-    found = _AMOUNT.fullmatch(_plain(text))
+    plain = _plain(text)
+    if re.fullmatch(r"\d(\.\d+)?e\+?\d\d?", plain) and float(plain).is_integer():  # a spreadsheet's 1.0E+03
+        return int(float(plain))
+    found = _AMOUNT.fullmatch(plain)
     if not found:
         raise ToolError(f"{shorten(text, 40)!r} is not an amount; write a whole number, such as 3.")
     return int(found[1] + re.sub(r"\D", "", found[2]))
@@ -99,7 +102,7 @@ def _readings(text: str) -> dict[str, date]:
     text = _without_era(_ASIDES.sub("", _plain(text)).strip())
     if re.fullmatch(r"\d{5}(\.\d+)?", text) and int(text[:5]) in _EXCEL_DAYS:
         return dict.fromkeys(_ORDERS, _EXCEL_EPOCH + timedelta(int(text[:5])))
-    compact = re.fullmatch(r"(\d{4})(\d\d)(\d\d)?", text)
+    compact = re.fullmatch(r"(20\d\d)(\d\d)", text) or re.fullmatch(r"(\d{4}|\d\d)(\d\d)(\d\d)", text)
     parts = [part for part in (compact.groups() if compact else re.split(r"[-ー/.,・ 年月日]+", text)) if part]
     if not 2 <= len(parts) <= 3 or not all(part.isdecimal() or part in _MONTHS for part in parts):
         return {}

@@ -1,0 +1,153 @@
+import csv
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from stocked import EXAMPLE, amounts
+
+from research_agent.pantry import sheets
+from research_agent.pantry.importing import read_stock
+from research_agent.pantry.items import Item, tidied
+
+CLEAN = EXAMPLE.read_text(encoding="utf-8")
+HEADER, BODY = CLEAN.split("\n", 1)
+TYPED = CLEAN.replace("2024-10-10,10", "R6.10.10,10個").replace("2024-11-11,20", "45607,２０")
+
+
+def put(content, name="stock.csv"):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(name)
+
+
+SAVED = {
+    "bom": CLEAN.encode("utf-8-sig"),
+    "cp932": TYPED.replace("\n", "\r\n").encode("cp932"),
+    "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "semicolons": "sep=;\n" + CLEAN.replace(",", ";"),
+    "spaces": CLEAN.replace(",", " , "),
+    "title and total": f"在庫表,,\n,,\n{CLEAN},,,,\n合計,,,,,,60\n※10月現在\n",
+    "no header": BODY,
+    "title without header": f"在庫表\n{BODY}",
+    "header twice": CLEAN.replace("zzz", f"{HEADER}\nzzz"),
+    "header sorted to the end": f"{BODY}{HEADER}\n",
+    "synonyms": f"商品ID,カテゴリー,製造元,商品名,保管場所,消費期限,在庫数（個）\n{BODY}",
+    "field names": f"Id,CATEGORY,Manufacturer,Product,Location,Expires On,Amount\n{BODY}",
+    "reversed": "\n".join(",".join(line.split(",")[::-1]) for line in CLEAN.splitlines()),
+    "ditto": CLEAN.replace("yyy,ごはん,カトウ食品", "yyy,〃,同上"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(form):
+    assert read_stock(put(SAVED[form])).items == read_stock(EXAMPLE).items
+
+
+def test_a_workbook_with_a_title_merged_cells_and_several_sheets():
+    book = openpyxl.Workbook()
+    for row in (
+        ["在庫"],
+        [],
+        ["分類", "品名", "期限", "数"],
+        ["乾物", "海苔", datetime(2025, 1, 2), 2.0],
+        [None, "昆布", None, 1],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("A4:A5")
+    book.create_sheet("メモ").append(["買い物は土曜"])
+    fridge = book.create_sheet("冷蔵庫")
+    fridge.append(["品名", "数量"])
+    fridge.append(["卵", 6])
+    book.save("stock.xlsx")
+    stock = read_stock(Path("stock.xlsx"))
+    assert [(item.category, item.product, item.expires_on, item.amount) for item in stock.items] == [
+        ("乾物", "海苔", "2025-01-02", 2),
+        ("乾物", "昆布", None, 1),
+        ("", "卵", None, 6),
+    ]
+    assert "Skipped sheet メモ" in stock.notes[-1]
+
+
+def test_without_ids_importing_twice_doubles_nothing_and_all_that_is_left_out_is_named(cli):
+    file = put('品名,数量,メモ\n卵,6,特売\n米,"1,000",\n卵,4,\n')
+    first = cli("pantry", "import", file)
+    assert "メモ" in first.err and "Added row 4 to row 2" in first.err
+    assert cli("pantry", "import", file, "--json").json["unchanged"] == 2
+    assert list(amounts(cli).values()) == [10, 1000]
+
+
+def test_an_update_keeps_the_fields_that_the_file_lacks_and_can_be_undone(cli):
+    cli("pantry", "import", EXAMPLE)
+    updated = cli("pantry", "import", put("ID,品名,数量\nzzz,豚汁,5\n"))
+    assert "豚汁 (zzz, 押入れ): 30 → 5, 品名 いつもと違うみそ汁 → 豚汁" in updated.out
+    assert amounts(cli, "とんじる") == {"zzz": 5}
+    cli("pantry", "undo")
+    assert amounts(cli, "いつも") == {"zzz": 30}
+
+
+def test_one_date_settles_the_order_of_its_column():
+    stock = read_stock(put("name,qty,best before\nTea,1,01/02/2025\nJam,1,25/12/2024\n"))
+    assert stock.items[0].expires_on == "2025-02-01"
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (CLEAN.replace(",30", ",たくさん"), ["row 4", "たくさん"]),
+        (CLEAN.replace(",30", ",-3"), ["row 4", "negative"]),
+        (CLEAN.replace(",30", ",1,000"), ["row 4", "more cells"]),
+        (CLEAN.replace(",20\n", ",\n").replace("12-12", "02-30"), ["row 3", "empty", "row 4", "2024-02-30"]),
+        (CLEAN.replace("yyy", "xxx"), ["row 3", "also on row 2"]),
+        (CLEAN.replace("いつもと違うみそ汁", ""), ["row 4", "品名"]),
+        (CLEAN.replace("yyy", '"yyy'), ["Row 3", "quotation"]),
+        (BODY.replace(",10\n", ",少し\n"), ["row 1", "少し"]),
+        (CLEAN.replace("数量", "値段"), ["数量", "値段"]),
+        ("", ["empty"]),
+        (b"PK\x03\x04 cut off", ["not a readable"]),
+        (b"\xd0\xcf\x11\xe0", [".xls"]),
+    ],
+)
+def test_a_bad_file_is_explained_and_imports_nothing(cli, content, named):
+    refused = cli("pantry", "import", put(content))
+    assert refused.code == 1 and all(text in refused.err for text in named), refused.err
+    assert amounts(cli) == {}
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_UNPACKED_BYTES", "MAX_ROWS", "MAX_COLUMNS"])
+def test_a_file_past_a_limit_is_refused(cli, monkeypatch, limit):
+    sheets.export_items(read_stock(EXAMPLE).items, Path("big.xlsx"))
+    monkeypatch.setattr(sheets, limit, 2)
+    assert " than " in cli("pantry", "import", "big.xlsx").err
+
+
+def test_a_formula_is_exported_as_text(cli):
+    cli("pantry", "add", "=1+1", "--maker", "@home", "--id", "007")
+    for name in ("out.csv", "out.xlsx"):
+        assert cli("pantry", "export", name).code == 0
+    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert list(csv.reader(Path("out.csv").read_text("utf-8").splitlines()))[1][2:4] == ["'@home", "'=1+1"]
+    row = openpyxl.load_workbook("out.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in (row[0], row[3])] == [("007", "s"), ("=1+1", "s")]
+
+
+def test_a_failed_export_leaves_the_file_alone(cli):
+    assert cli("pantry", "export", put(CLEAN)).code == 1  # meant to be an import
+    assert Path("stock.csv").read_text("utf-8") == CLEAN
+    assert cli("pantry", "export", "out.pdf").code == 2
+    assert "Cannot write" in cli("pantry", "export", "stock.csv/out.csv").err
+
+
+TEXTS = st.text("ab 0'\"=+-@,;\t\n#味そ🍙", max_size=6) | st.sampled_from(
+    ["合計", "品名", "数量", "2024-01-01", "#N/A"]
+)
+DAYS = st.none() | st.dates(datetime(1950, 1, 1).date(), datetime(2199, 1, 1).date()).map(str)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx"])
+@given(st.lists(st.tuples(TEXTS, TEXTS, TEXTS.filter(str.strip), TEXTS, DAYS, st.integers(0, 10**9)), max_size=4))
+def test_an_export_imports_as_it_was(name, rows):
+    items = [tidied(Item(f"0{number}", *row)) for number, row in enumerate(rows)]
+    sheets.export_items(items, Path(name))
+    assert read_stock(Path(name)).items == items
