@@ -39,12 +39,12 @@ def warnings_in_force(reports: Sequence[WarningReport], place: Place) -> dict[st
     for report in reports:
         for item in report.warning.class20_items:
             in_force[item.area_code] |= {kind.code for kind in item.kinds if kind.code and kind.status != _LIFTED}
+    listed = {part: [area for code in codes for area in _listed_as(code, in_force)] for part, codes in place.zones}
+    if not any(listed.values()):
+        raise ToolError(f"JMA's list of warnings does not cover {place.label}.")
     parts: defaultdict[str, list[str]] = defaultdict(list)
-    for part, codes in place.zones:
-        listed = [area for code in codes for area in _listed_as(code, in_force)]
-        if not listed:
-            raise ToolError(f"JMA's warnings do not cover {part}.")
-        for code in {code for area in listed for code in in_force[area]}:
+    for part, areas in listed.items():
+        for code in {code for area in areas for code in in_force[area]}:
             parts[code].append(part)
     return {_kind(code)[1]: parts[code] for code in sorted(parts, key=lambda code: (-_kind(code)[0], code))}
 

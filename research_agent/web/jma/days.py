@@ -100,7 +100,7 @@ class Outlook:
         days: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         for column in filter(None, reversed(columns)):
             for time in column.times:
-                days[_date(time)] |= {}
+                days.setdefault(_date(time), {})
             for time, values in self._values(column):
                 days[_date(time)] |= values
             periods: defaultdict[str, dict[str, int]] = defaultdict(dict)

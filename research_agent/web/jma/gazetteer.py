@@ -2,25 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from research_agent.errors import AmbiguousError, ToolError
 from research_agent.text.plain import shorten
 from research_agent.web.jma.places import PREFECTURES, Place, Rank, places_of
-from research_agent.web.jma.spelling import key_of, romaji_of
-from research_agent.web.jma.tables import Tables
+from research_agent.web.jma.spelling import japanese_keys, key_of, latin_keys, romaji_of
+from research_agent.web.jma.tables import Area, Tables
 
 MAX_NAME_LENGTH = 100
 NEAR_NAMES = 5
 
 _Match = tuple[Rank, Place]
 _COUNTRY = re.compile(r"^日本国?(?=.{2})|(?<=.)\bjapan\W*$", re.IGNORECASE)
-_COUNTY = re.compile("^.{1,5}?郡|^.{2,8}?ぐん|^[a-z]{2,16}?gun")
-_COUNTY_LAST = re.compile("(?:gun|distrikt|district|county)$")
+_COUNTY = re.compile("^[^の].{0,4}?郡|^.{2,8}?ぐん|^[a-z]{2,16}?gun")
+_COUNTY_LAST = re.compile("(?:gun|district|county)$")
 _WARD = re.compile(".{1,6}[区く]|[a-z]{2,14}(?:ku|ward)")
-_STREET = re.compile(r"[^\Wぁ-ゖ]\w*")
+_STREET = re.compile(r"[^\Wぁ-ゖ](?:\w*[^\Wぁ-ゖ])?")
 _PART_OF = re.compile("(.+?[市町村])（?([^（）]{2,})）?")
+_NICKNAMES = {"都内": "東京地方", "東京23区": "東京地方", "伊豆大島": "大島町", "関西": "近畿", "kansai": "kinki"}
+_WIDE_AREA_ENGLISH = re.compile(r"(?:Northern |Southern )?(\w*)")
 _WIDE_AREA_ENDING = re.compile("(?:北部|南部|甲信)?(?:・.+)?地方.*")
 
 
@@ -34,9 +36,9 @@ class Gazetteer:
         if len(name) > MAX_NAME_LENGTH:
             raise ToolError(f"A place name has at most {MAX_NAME_LENGTH} characters. Give the name alone.")
         places = self.matching(name)
-        major = [place for place in places if place.is_major]
-        if len(places) == 1 or len(major) == 1:
-            meant = (major or places)[0]
+        major = [place for place in places if all(other is place or place.outshines(other) for other in places)]
+        if len(major) == 1:
+            meant = major[0]
             return meant, [place for place in places if place is not meant]
         if choices := [place.label for place in places] or self._parts_of_wide_area(name):
             raise AmbiguousError(f"{name} fits several places. Give one of: {', '.join(choices)}")
@@ -53,7 +55,7 @@ class Gazetteer:
 
     def matching(self, name: str) -> list[Place]:
         """The places that fit `name` best."""
-        key = key_of(name)
+        key = _key(name)
         matches = self._qualified(key)
         if not matches and _COUNTRY.search(name):
             matches = self._qualified(key_of(_COUNTRY.sub("", name)))
@@ -76,17 +78,13 @@ class Gazetteer:
         """A name by itself, or with its prefecture or region before or after it."""
         if matches := self._named(key):
             return matches
-        for head, tail in _splits(key):
-            for outer, inner in ((head, tail), (tail, head)):
-                wide = [place for _, place in self._named(outer) if place.rank is not Rank.MUNICIPALITY]
-                if wide and (
-                    inside := [
-                        (rank, place)
-                        for rank, place in self._local(inner) or self._local(inner.removeprefix("の"))
-                        if rank is not Rank.PREFECTURE and any(_holds(area, place) for area in wide)
-                    ]
-                ):
-                    return inside
+        pairs = [pair for head, tail in _splits(key) for pair in ((head, tail), (tail, head))]
+        for kind in (Rank.PREFECTURE, Rank.REGION):  # "Morioka, Iwate" is not 岩手町 in 盛岡地域
+            for outer, inner in pairs:
+                for area in (place for _, place in self._named(outer) if place.rank is kind):
+                    found = self._local(inner) or self._local(inner.removeprefix("の"))
+                    if inside := [match for match in found if _holds(area, match[1])]:
+                        return inside
         return self._local(key)
 
     def _local(self, key: str) -> list[_Match]:
@@ -109,29 +107,28 @@ class Gazetteer:
 
     @cached_property
     def _japanese(self) -> dict[str, list[_Match]]:
-        return _index((rank, place, name) for place in self._places for rank, name in _japanese_names(place))
+        return _index(
+            [(rank, place, name) for place in self._places for rank, name in _japanese_names(place)], japanese_keys
+        )
 
     @cached_property
     def _latin(self) -> dict[str, list[_Match]]:
-        return _index(
-            (place.rank, place, romaji_of(name))
-            for place in self._places
-            for name in {*place.english_names(), *place.readings()}
-        )
+        names = [
+            (place.rank, place, name) for place in self._places for name in place.english_names() | place.readings()
+        ]
+        return _index(names, latin_keys)
 
     def _parts_of_wide_area(self, name: str) -> list[str]:
         """The prefectures of 関東, 九州 and the like, which have no forecast as a whole."""
-        key = key_of(name).removesuffix("地方")
-        offices = [
-            office
+        key = _key(name)
+        prefectures = [
+            PREFECTURES[office[:2]][0]
             for center in self._tables.areas.centers.values()
-            if key in (_WIDE_AREA_ENDING.sub("", center.name), key_of(center.name).partition("地方")[0])
-            or key in map(key_of, center.en_name.split())
+            if key in _wide_area_keys(center)
             for office in center.children
+            if office[:2] in PREFECTURES
         ]
-        is_country = name == "中国" or key in ("and", "northern", "southern", "including", "excluding")
-        prefectures = (PREFECTURES[office[:2]][0] for office in offices if office[:2] in PREFECTURES)
-        return [] if is_country else list(dict.fromkeys(prefectures))
+        return list(dict.fromkeys(prefectures))
 
     def _near(self, name: str) -> list[str]:
         from difflib import get_close_matches
@@ -140,7 +137,7 @@ class Gazetteer:
         index = self._latin if key.isascii() else self._japanese
         # A right name under a wrong prefecture comes first.
         endings = [tail for head, tail in _splits(key) if tail in index and head in index and len(tail) > 1]
-        keys = [*endings, *get_close_matches(key, index, NEAR_NAMES, 0.75 if key.isascii() else 0.5)]
+        keys = [*endings, *get_close_matches(key, index, NEAR_NAMES, 0.75 if romaji_of(key).isascii() else 0.5)]
         return list(dict.fromkeys(place.label for near in keys for _, place in index[near]))[:NEAR_NAMES]
 
 
@@ -152,11 +149,23 @@ def _japanese_names(place: Place) -> Iterator[tuple[Rank, str]]:
         yield Rank.NICKNAME, part[2]  # 阿寒 for 釧路市阿寒
 
 
-def _index(names: Iterable[tuple[Rank, Place, str]]) -> dict[str, list[_Match]]:
+def _key(name: str) -> str:
+    key = key_of(name)
+    return _NICKNAMES.get(key, key)
+
+
+def _wide_area_keys(center: Area) -> set[str]:
+    short = _WIDE_AREA_ENDING.sub("", center.name)
+    english = _WIDE_AREA_ENGLISH.findall(center.en_name)[0]
+    names = {center.name, center.name.partition("地方")[0], short, f"{short}地方", english}
+    return set(map(key_of, names - {"", "中国"}))  # 中国 by itself is China
+
+
+def _index(names: list[tuple[Rank, Place, str]], keys_of: Callable[[list[str]], list[str]]) -> dict[str, list[_Match]]:
     index = defaultdict(list)
-    for rank, place, name in names:
-        if name:
-            index[key_of(name)].append((rank, place))
+    for (rank, place, _), key in zip(names, keys_of([name for *_, name in names]), strict=True):
+        if key:
+            index[key].append((rank, place))
     return dict(index)
 
 
@@ -173,6 +182,8 @@ def _towns(matches: list[_Match]) -> list[_Match]:
 
 
 def _holds(area: Place, place: Place) -> bool:
+    if place.rank is Rank.PREFECTURE:
+        return False
     if area.rank is Rank.PREFECTURE:
         return area.prefecture == place.prefecture
     return any(code in codes for code in place.zones[0][1][:1] for _, codes in area.zones)

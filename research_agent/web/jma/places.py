@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from os.path import commonprefix
+from itertools import takewhile
 
-from research_agent.web.jma.tables import Area, Tables
+from research_agent.web.jma.tables import Area, Areas, Tables
 
 # In the order of their codes. JMA's tables have no readings for them, and no 北海道 or 沖縄県 at all.
 _PREFECTURES = """
@@ -63,7 +63,7 @@ class Place:
     zones: tuple[tuple[str, tuple[str, ...]], ...]
     kana: str = ""
     english: str = ""
-    is_major: bool = False
+    has_station: bool = False
 
     @property
     def prefecture(self) -> str:
@@ -79,6 +79,12 @@ class Place:
         """Designated cities are numbered from 100 within their prefecture."""
         return self.rank is Rank.MUNICIPALITY and self.code[2] == "1" and self.name.endswith("市")
 
+    def outshines(self, other: "Place") -> bool:
+        """Whether nearly everyone means this place by a name that it shares with `other`."""
+        is_capital = self.name == f"{self.prefecture[:-1]}市"
+        is_known_city = self.has_station and self.name.endswith("市")
+        return self.has_wards or is_capital or (is_known_city and other.name[-1] in "町村")
+
     def written_names(self) -> Iterator[tuple[Rank, str]]:
         yield self.rank, self.name
         if self.rank is Rank.REGION:
@@ -87,15 +93,18 @@ class Place:
         elif self._ending:
             yield self.rank, self.name[:-1]
 
-    def readings(self) -> Iterator[str]:
-        yield self.kana
-        yield from (self._stem_reading + reading for reading in ("", *self._ending_readings))
+    def readings(self) -> set[str]:
+        if not self.kana:
+            return set()
+        stem = self._stem_reading
+        return {self.kana, stem, *(stem + reading for reading in self._ending_readings)}
 
-    def english_names(self) -> Iterator[str]:
-        yield self.english
+    def english_names(self) -> set[str]:
+        if not self.english:
+            return set()
         stem = _ENGLISH_ENDING.sub("", self.english)
         words = _ENDINGS[self._ending][1] if self._ending else ("ちほう",) if self.rank is Rank.REGION else ()
-        yield from (stem + ending for ending in ("", *self._ending_readings, *words))
+        return {self.english, stem, *(stem + ending for ending in (*self._ending_readings, *words))}
 
     @property
     def _ending(self) -> str:
@@ -113,42 +122,42 @@ class Place:
 
 
 def places_of(tables: Tables) -> list[Place]:
-    """Regions, prefectures and municipalities. An area whose parents are not listed is left out."""
-    areas = tables.areas
+    """Prefectures, municipalities and regions. An area whose parents are not listed is left out."""
     seats = {entry.class20 for office in tables.forecast_areas.values() for entry in office}
-    regions, municipalities, parts = [], [], defaultdict(list)
-    for office_code, office in areas.offices.items():
-        if office_code[:2] not in PREFECTURES:
-            continue
-        forecast_areas = []
-        for class10, area in _children(office, areas.class10s):
-            districts = []
-            for class15, district in _children(area, areas.class15s):
-                towns = list(_children(district, areas.class20s))
-                for code, town in towns:
-                    zones = ((town.name, (code,)),)
-                    part = Place(
-                        code, town.name, Rank.MUNICIPALITY, office_code, class10, zones, town.kana, town.en_name
-                    )
-                    ward = _CITY_OF_WARD.fullmatch(town.name)
-                    parts[ward[1] if ward else code[:5]].append(part)
-                name = district.name
-                if _COMPASS.fullmatch(name) and office.name.endswith("地方"):
-                    name = office.name + name  # the 北部 of 奄美地方 is not that of 鹿児島県
-                zones = ((name, tuple(code for code, _ in towns)),)
-                districts.append(
-                    Place(class15, name, Rank.REGION, office_code, class10, zones, english=district.en_name)
-                )
-            zones = ((area.name, tuple(code for district in districts for code in district.zones[0][1])),)
-            forecast_areas.append(
-                Place(class10, area.name, Rank.REGION, office_code, class10, zones, english=area.en_name)
-            )
-            regions += [forecast_areas[-1], *districts]
-        if forecast_areas:
-            regions.append(_joined(forecast_areas, code=office_code, name=office.name, english=office.en_name))
-    for group in parts.values():
-        municipalities += _municipality(group, seats)
+    regions: list[Place] = []
+    parts = defaultdict(list)
+    for code, office in tables.areas.offices.items():
+        inside = list(_inside(code, tables.areas)) if code[:2] in PREFECTURES else []
+        for place in inside:
+            if place.rank is Rank.REGION:
+                regions.append(place)
+            else:
+                ward = _CITY_OF_WARD.fullmatch(place.name)
+                parts[ward[1] if ward else place.code[:5]].append(place)
+        if forecast_areas := [place for place in inside if place.code == place.class10]:
+            regions.append(_joined(forecast_areas, code=code, name=office.name, english=office.en_name))
+    municipalities = [place for group in parts.values() for place in _municipality(group, seats)]
     return [*_prefectures(regions), *municipalities, *regions]
+
+
+def _inside(office_code: str, areas: Areas) -> Iterator[Place]:
+    """An office's forecast areas, their districts, and the municipalities or parts of them in each."""
+    office = areas.offices[office_code]
+
+    def place(code: str, name: str, area: Area, class10: str, towns: Iterable[str]) -> Place:
+        rank = Rank.MUNICIPALITY if code in areas.class20s else Rank.REGION
+        return Place(code, name, rank, office_code, class10, ((name, tuple(towns)),), area.kana, area.en_name)
+
+    for class10, area in _children(office, areas.class10s):
+        districts = list(_children(area, areas.class15s))
+        yield place(class10, area.name, area, class10, (town for _, each in districts for town in each.children))
+        for class15, district in districts:
+            # The 北部 of 奄美地方 is not that of 鹿児島県.
+            within = office.name if _COMPASS.fullmatch(district.name) and office.name.endswith("地方") else ""
+            if class15 != class10:
+                yield place(class15, within + district.name, district, class10, district.children)
+            for code, town in _children(district, areas.class20s):
+                yield place(code, town.name, town, class10, [code])
 
 
 def _children(parent: Area, level: dict[str, Area]) -> Iterator[tuple[str, Area]]:
@@ -172,16 +181,19 @@ def _municipality(parts: list[Place], seats: set[str]) -> list[Place]:
     """The municipality, then the parts that JMA splits it into (釧路市 is listed only as 釧路市釧路 and two more)."""
     parts.sort(key=lambda part: (part.code not in seats, part.code))
     whole, others = parts[0], []
-    if len(parts) > 1 and (name := _WHOLE_NAME.match(commonprefix([part.name for part in parts]))):
-        kana = _WHOLE_KANA.match(commonprefix([part.kana for part in parts]))
+    if len(parts) > 1 and (name := _WHOLE_NAME.match(_shared_start([part.name for part in parts]))):
+        kana = _WHOLE_KANA.match(_shared_start([part.kana for part in parts]))
         english = _WHOLE_ENGLISH.search(whole.english)
         code = f"{whole.code[:4]}000" if whole.name.endswith("区") else f"{whole.code[:5]}00"
         whole = _joined(
             parts, code=code, name=name[0], kana=kana[0] if kana else "", english=english[0] if english else ""
         )
-        # A part with its municipality's own name or reading is reached by its code alone.
+        # 佐世保市's parts are both read させぼし, which is to mean the whole.
         others = [replace(part, kana="") if part.kana == whole.kana else part for part in parts]
     elif len(parts) > 1:
         others = parts[1:]
-    is_seat = whole.name.endswith("市") and (parts[0].code in seats or whole.code in seats)
-    return [replace(whole, is_major=True) if is_seat or whole.has_wards else whole, *others]
+    return [replace(whole, has_station=True) if parts[0].code in seats or whole.code in seats else whole, *others]
+
+
+def _shared_start(names: Sequence[str]) -> str:
+    return "".join(column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*names, strict=False)))

@@ -15,12 +15,16 @@ _WHEN = (
     "今日|本日|きょう(?!と)|明日(?!香)|あした|あす(?!か)|明後日|あさって|今夜|今晩|今朝|今週末?|来週|週末|週間|午前|午後"
     "|夕方|現在|これから|いま(?!ばり)|今(?=[のは、 ])|[月火水木金土日]曜日?"
 )
-_WHEN_EN = r"\b(?:today|tonight|tomorrow|now|week|weekend|morning|afternoon|evening|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+_WHEN_EN = (
+    r"\b(?:today|tonight|tomorrow|now|week|weekend|morning|afternoon|evening"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+)
 _WEATHER = "天気|てんき|天候|空模様|予報|降水確率|警報|注意報"
 _SKY = "気温|雨|雪|晴れ|曇|くもり|傘|暑い|寒い|暖かい|涼しい|何度"
 _SKY_EN = r"\b(?:rain(?:y|ing)?|snow(?:y|ing)?|sunny|cloudy|umbrella|hot|cold|warm|temperatures?)\b"
 _ASKS = re.compile(
-    f"(?:{_WEATHER})(?:予報|概況|情報|図)?(?:$|[はをがともで、。?! ]|って|について|どう|教え|おしえ|知り|調べ|出て|の概況)"
+    f"(?:{_WEATHER})(?:予報|概況|情報)?(?:$|[はをとも、。?! ]|って|について|の概況"
+    "|が?(?:どう|教え|おしえ|知り|調べ|出て|気にな|見たい))"
     r"|気温(?:$|[はを?])|\bweather\b|\bforecast (?:for|in)\b(?! 20)"
 )
 _TIMELY = re.compile(f"{_WHEN}|{_WHEN_EN}")
@@ -40,6 +44,7 @@ _BORDER = re.compile(
     f"(?=({_WHEN}|{_WEATHER}|{_SKY}|最高|最低|お天気|周辺|付近|あたり|近辺|方面|内|って|なら|から|[のはでにとをがもへ]|[^\\w・]|[0-9]+日))"
 )
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['-][A-Za-zÀ-ɏ]+)*")
+_PREPOSITIONS = ("in", "for", "at", "of", "around", "near")
 _HIRAGANA = re.compile("[ぁ-ゖ]+")
 _JAPANESE = re.compile(r"[ぁ-ヿ一-鿿]")
 _SUBJECT = re.compile(f"{_WHEN}|{_WEATHER}|気温")
@@ -69,7 +74,7 @@ def _japanese_stretches(text: str) -> Iterator[str]:
     for start in starts:
         for end in ends:
             name = text[start:end] if 0 < end - start <= _MAX_NAME_CHARACTERS else ""
-            is_whole = name[:1].isalnum() and name[-1:].isalnum() and not name.endswith("内の")
+            is_whole = name[:1].isalnum() and name[-1:].isalnum()
             is_particle = len(name) < 2 and _HIRAGANA.fullmatch(name)
             if is_whole and _JAPANESE.search(name) and not is_particle and not _SUBJECT.search(name):
                 yield name
@@ -78,9 +83,12 @@ def _japanese_stretches(text: str) -> Iterator[str]:
 def _latin_stretches(text: str) -> Iterator[tuple[int, str]]:
     """Runs of words, each with its doubt: "date" and "mine" are cities too, but seldom meant as such."""
     words = list(_LATIN_WORD.finditer(text))
+    has_preposition = any(word[0].lower() == "in" for word in words)
     for index, first in enumerate(words):
-        after_preposition = index > 0 and words[index - 1][0].lower() in ("in", "for", "at", "of", "around", "near")
+        after_preposition = index > 0 and words[index - 1][0].lower() in _PREPOSITIONS
         doubt = (not after_preposition) + first[0].islower()
+        if first[0].islower() and not after_preposition and has_preposition:
+            continue
         for last in words[index : index + _MAX_NAME_WORDS]:
             name = text[first.start() : last.end()].removesuffix("'s")
             if len(name) > 2 or not doubt:
