@@ -22,6 +22,7 @@ _LONGEST_LEAD_IN = 2
 _SUPPORTING_EXCERPTS = 3
 _HEADING_CHARS = 80
 _QUOTED_NAME = re.compile("「([^「」、。]{2,15})」")
+_ASKED_ABOUT = re.compile("[ァ-ー一-鿿]{2,8}は")
 _BULLET = re.compile(r"^(?:[-*+] |[・●■◆※] ?)")
 
 
@@ -54,8 +55,14 @@ def answering_excerpts(topic: Topic, passages: Sequence[Passage]) -> tuple[list[
     ]
     scores = score_passages(topic.question, [Passage("", "", excerpt.key) for _, excerpt in options])
     best = max(scores, default=0) or 1
+    asked = _ASKED_ABOUT.findall(topic.question)[-1:]
+
+    def echoes(excerpt: Excerpt) -> bool:
+        """「県庁所在地は？」 is answered by 「県庁所在地は…」."""
+        return any(words in excerpt.key for words in asked)
+
     worth = {
-        excerpt: (score / best + topic.coverage(excerpt.in_context) + 0.8 / (1 + rank))
+        excerpt: (score / best + topic.coverage(excerpt.in_context) + 0.8 / (1 + rank) + 0.6 * echoes(excerpt))
         * (0.6 if topic.wants_figure and not has_figure(excerpt.key) else 1)
         * (1 if prose.is_sentence(excerpt.key) else 0.8)
         for (rank, excerpt), score in zip(options, scores, strict=True)
@@ -78,6 +85,7 @@ def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> li
     """One excerpt for each paragraph that bears on a broad question. Lists and tables serve where there is no prose."""
     paragraphs = [(passage, paragraph) for passage in passages for paragraph in _paragraphs(passage)]
     excerpts = _distinct([found for pair in paragraphs if (found := _summary(topic, *pair))], 3 * limit)
+    excerpts = _new_names_first(excerpts)
     direct = [e for e in excerpts if not topic.aspects or any(k.is_touched_in(e.in_context) for k in topic.aspects)]
     if excerpts:
         return (direct if len(direct) >= 3 else [*direct, *(e for e in excerpts if e not in direct)][:5])[:limit]
@@ -153,14 +161,19 @@ def _summary(topic: Topic, passage: Passage, paragraph: Sequence[str]) -> Excerp
     chosen = set(range(key + 1 - len(options[key].sentences), key + 1))
     if name and name not in options[key].text:
         naming = next((n for n in options if name in paragraph[n]), key)
-        chosen |= set(range(naming + 1 - len(options[naming].sentences), naming + 1))
+        # The name must come first, or the excerpt opens on something unknown.
+        chosen = set(range(naming + 1 - len(options[naming].sentences), naming + 1)) | (
+            chosen if naming < key else set()
+        )
+        key = max(key, naming)
     elif not name and 0 in options and not any(k.is_in(options[key].text) for k in topic.keywords):
         chosen.add(0)
     # A paragraph that is on the topic as a whole is worth reading on in; one that touches it in passing is not.
     throughout = not topic.aspects or any(k.is_touched_in(f"{passage.title}\n{passage.heading}") for k in topic.aspects)
     for n in range(max(chosen) + 1, len(paragraph)):
         fits = _size("".join(paragraph[m] for m in [*chosen, n])) <= _EXCERPT_BYTES
-        if not (fits and prose.is_sentence(paragraph[n]) and (throughout or topic.coverage(paragraph[n]))):
+        on_topic = throughout or any(keyword.is_touched_in(paragraph[n]) for keyword in topic.aspects)
+        if not (fits and on_topic and prose.is_sentence(paragraph[n])):
             break
         chosen.add(n)
     return Excerpt(passage, tuple(paragraph[n] for n in sorted(chosen)), paragraph[key])
@@ -171,6 +184,17 @@ def _main_name(paragraph: Sequence[str]) -> str:
     text = "".join(paragraph)
     counts = Counter({name: text.count(name) for name in _QUOTED_NAME.findall(text)})
     return next((name for name, count in counts.most_common(1) if count > 1 or len(counts) == 1), "")
+
+
+def _new_names_first(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """A second word on one dish or place matters less than a first on another."""
+    seen: set[str] = set()
+    again = []
+    for excerpt in excerpts:
+        names = set(_QUOTED_NAME.findall(excerpt.text))
+        again += [excerpt] if names & seen and not has_figure(excerpt.key) else []
+        seen |= names
+    return sorted(excerpts, key=again.__contains__)
 
 
 def _size(text: str) -> int:

@@ -20,6 +20,7 @@ from research_agent.types import Evidence, Language, Passage, Source
 
 MAX_SECTIONS = 6
 _SECTION_PASSAGES = 10
+_PLENTY = 6
 
 
 @dataclass(frozen=True)
@@ -144,11 +145,21 @@ def _from_excerpts(job: Job, numbers: Mapping[str, int]) -> _Text:
         body = briefing.survey_blocks(others, numbers, words)
     used = [excerpt.passage for excerpt in [*answers, *others]]
     notices = [words.figures_differ] if len(answers) > 1 else []
-    found = "\n".join(map(labelled, used))
-    if len(topic.keywords) <= 4 and language_of(found) == language_of(topic.question):
-        missing = [keyword.word for keyword in topic.keywords if not any(keyword.is_in(labelled(p)) for p in used)]
-        notices += [words.not_mentioned.format(words=", ".join(missing))] if missing else []
+    if missing := _unmentioned(topic, job.passages, plenty=len(used) >= _PLENTY):
+        notices.append(words.not_mentioned.format(words=", ".join(missing)))
     return _Text(body, used, notices)
+
+
+def _unmentioned(topic: Topic, passages: Sequence[Passage], *, plenty: bool) -> list[str]:
+    """What was asked about and is nowhere. A pointed question is often answered in other words, but not other names."""
+    texts = [labelled(passage) for passage in passages]
+    if language_of("".join(texts[:5])) != language_of(topic.question):
+        return []
+    return [
+        topic.phrase(keyword)
+        for keyword in (topic.names if topic.pointed or len(topic.keywords) > 4 else topic.keywords)
+        if not any(map(keyword.is_touched_in if plenty else keyword.is_in, texts))
+    ]
 
 
 def _other_figures(job: Job, body: Sequence[Block], numbers: Mapping[str, int]) -> _Text:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 
-from research_agent.research.prose import without_footnotes
+from research_agent.research.prose import without_citations
 from research_agent.research.report import Block, Sentence
 from research_agent.research.verify import markdown
 from research_agent.research.verify.check import Cited
@@ -12,7 +12,7 @@ from research_agent.text.plain import squash
 from research_agent.types import Claim, Passage
 
 _WRAPPED = re.compile(r"\A\s*```(?:markdown|md)?\n(.*?)(?:\n```\s*)?\Z", re.DOTALL)
-_ADDRESS = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.)[!-~]+", re.IGNORECASE | re.ASCII)
+_BOLD_LINE = re.compile(r"^\*\*([^*\n。.\[]{1,40})\*\*[:：]? *$", re.MULTILINE)
 _NUMBER = re.compile(r"\d+")
 _LABEL_CHARS = 40
 
@@ -28,8 +28,8 @@ def checked_body(
     known = set(_numbers(question + "".join(f" {p.title} {p.heading} {p.text}" for p in passages)))
     outline: list[tuple[Block, list[Cited]]] = []
     heading = ""
-    for block in markdown.parse_report(_WRAPPED.sub(r"\1", draft)).blocks:
-        sentences = [(text, each) for each in block.sentences if (text := _cleaned(each.text))]
+    for block in markdown.parse_report(_BOLD_LINE.sub(r"## \1", _WRAPPED.sub(r"\1", draft))).blocks:
+        sentences = [(text, each) for each in block.sentences if (text := without_citations(each.text))]
         if not sentences or (block.kind == "row" and block.level == 0):
             continue
         if _is_heading(block):
@@ -62,14 +62,10 @@ def without_empty_sections(body: Sequence[Block]) -> list[Block]:
 
 
 def _is_heading(block: markdown.Block) -> bool:
-    """Small models also write a heading as a short line of its own, in bold or before a colon."""
+    """Small models also write a heading as a short line that ends in a colon."""
     first = block.sentences[0]
     is_label = len(first.text) <= _LABEL_CHARS and first.text.endswith((":", "：")) and not first.numbers
     return block.kind == "heading" or (block.kind == "paragraph" and len(block.sentences) == 1 and is_label)
-
-
-def _cleaned(text: str) -> str:
-    return " ".join(without_footnotes(_ADDRESS.sub("", text)).replace("（）", "").replace("()", "").split())
 
 
 def _numbers(text: str) -> list[str]:

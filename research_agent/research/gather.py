@@ -120,7 +120,7 @@ class Gatherer:
         """The pages that were given up."""
         began, pending = time.monotonic(), set(self._reading.values())
         while pending:
-            may_leave = not patient and len(pending) <= len(self._reading) / 3 and self._is_enough()
+            may_leave = not patient and len(pending) <= len(self._reading) / 2 and self._is_enough()
             grace = max(GRACE_SECONDS, time.monotonic() - began) if may_leave else None
             arrived, pending = wait(pending, grace, FIRST_COMPLETED)
             if not arrived:

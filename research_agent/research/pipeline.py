@@ -64,13 +64,13 @@ def research(
         findings.cut_short = str(error)
         gatherer.collect()
 
-    passages = _select(topic, planned, findings, reach, named=bool(urls))
-    briefing = not passages and (bool(urls) or (not topic.keywords and not findings.pages))
-    if briefing:
-        passages = main_content(findings.passages)
+    passages = _select(topic, planned, findings, reach) if topic.keywords else []
+    if urls or not topic.keywords:
+        topic = topic if passages else replace(topic, pointed=False)
+        passages = list(dict.fromkeys([*passages, *main_content(findings.passages)]))
     sample = question or " ".join(passage.text for passage in passages[:5]) or "調査"
     job = compose.Job(
-        topic=replace(topic, pointed=False) if briefing else topic,
+        topic=topic,
         language=language or language_of(sample),
         passages=passages,
         findings=findings,
@@ -96,7 +96,7 @@ def _first_round(
     """Search and read while the model plans. Adds its queries to `planned`; returns the prompt characters spent."""
     planning = None
     if plan and effort.queries and reach.has_model:
-        planning = background(plan_queries, topic.question, reach, effort.queries)
+        planning = background(plan_queries, topic.question, reach, effort.queries, as_headings=effort.rounds > 0)
     if reach.has_documents:
         gatherer.findings.skipped += reach.unreadable_documents()
         widened = [" ".join([*(name.word for name in topic.names), topic.related])] if topic.related else []
@@ -148,10 +148,7 @@ def _pursue(queries: Sequence[str], gatherer: Gatherer, reach: Reach, effort: _E
         gatherer.search(queries, [_PAGES_PER_QUERY] * len(queries), effort.more_pages)
 
 
-def _select(
-    topic: Topic, planned: Sequence[str], findings: Findings, reach: Reach, *, named: bool = False
-) -> list[Passage]:
-    searched = () if named else findings.pages
+def _select(topic: Topic, planned: Sequence[str], findings: Findings, reach: Reach) -> list[Passage]:
     return select_passages(
-        topic, findings.passages, queries=planned, found_by_search=searched, translate=reach.has_model
+        topic, findings.passages, queries=planned, found_by_search=findings.pages, translate=reach.has_model
     )

@@ -18,7 +18,8 @@ _DANGLING = re.compile(
     r"|中でも|なかでも|例えば|たとえば|ちなみに|加えて|同様に|当時|翌|前者|後者|上記|前述|以下|彼|ほかに|他に|よって|もっとも|でも|内容は"
     r"|[こそ](?:れ|の|こ|ちら|う[しい])|同[年月日社県市町氏国地])"
     r"|(?:This|These|That|Those|It|Its|They|Their|He|She|His|Her|Such|However|But|And|Also|Moreover|Furthermore"
-    r"|Therefore|Thus|Then|Instead|Here|Both|Others?|Another|In addition|As a result|For example|The (?:latter|former))\b"
+    r"|Therefore|Thus|Then|Instead|Here|Both|Others?|Another|In addition|As a result|For example"
+    r"|The (?:latter|former))\b"
 )
 _SITE_TALK = re.compile(
     r"無断転載|会員登録(?:は|して)|ログインして|はこちら|こちら(?:から|を)|クリックして|を有効にして|(?:Cookie|クッキー)を(?:使用|利用)"
@@ -31,6 +32,7 @@ _MENU_WORD = re.compile(
     r"|\b(?:home|log ?in|sign in|contact|privacy|terms|menu|next|previous|share)\b",
     re.IGNORECASE,
 )
+_ADDRESS = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.)[!-~]+", re.IGNORECASE | re.ASCII)
 _FACT = re.compile(r"\d+(?:[.,]\d+)*|ない|ません|なかっ|\bnot\b|\bnever\b|n't")
 
 
@@ -54,6 +56,11 @@ def fingerprint(text: str) -> Fingerprint:
 def without_footnotes(text: str) -> str:
     """A page's own "[4]" would pass for one of our citations."""
     return _FOOTNOTE.sub("", text).strip()
+
+
+def without_citations(text: str) -> str:
+    """A model's words without addresses or source numbers, which only code may put in a report."""
+    return " ".join(without_footnotes(_ADDRESS.sub("", text)).replace("（）", "").replace("()", "").split())
 
 
 def is_sentence(text: str) -> bool:

@@ -17,8 +17,8 @@ _PLANNED_WEIGHT = 0.8
 _RELATED_WEIGHT = 0.7
 _FLOOR = 0.12
 _OFF_SUBJECT_WEIGHT = 0.75
-# Each passage taken from a source makes its next one worth this much, when breadth is wanted.
-_SAME_SOURCE_WEIGHT = 0.75
+_LEAD_BONUS = 0.3
+_SAME_PLACE_WEIGHT = 0.87
 
 Scores = dict[Passage, float]
 
@@ -153,9 +153,11 @@ def _is_related(topic: Topic, passages: Sequence[Passage], found_by_search: bool
 
 
 def _spread(passages: Sequence[Passage], scores: Scores) -> list[Passage]:
-    taken: Counter[str] = Counter()
-    worth = {}
-    for passage in passages:
-        worth[passage] = scores[passage] * _SAME_SOURCE_WEIGHT ** taken[passage.url]
-        taken[passage.url] += 1
+    """In an order that favours the top of a page, and sources and sections that have not been heard yet."""
+    worth = {passage: scores[passage] * (1 + _LEAD_BONUS / (1 + passage.position)) for passage in passages}
+    taken: Counter[str | tuple[str, str]] = Counter()
+    for passage in sorted(worth, key=lambda passage: -worth[passage]):
+        section = passage.url, passage.heading
+        worth[passage] *= _SAME_PLACE_WEIGHT ** (taken[passage.url] + taken[section])
+        taken.update([passage.url, section])
     return sorted(worth, key=lambda passage: -worth[passage])

@@ -72,6 +72,11 @@ class Topic:
     def related(self) -> str:
         return " ".join(dict.fromkeys(word for keyword in self.keywords for word in keyword.related))
 
+    def phrase(self, keyword: Keyword) -> str:
+        """The word as it was asked: 名産品 for 名産."""
+        found = re.search(f"{re.escape(keyword.word)}[一-鿿]?(?![一-鿿])", self.question)
+        return found[0] if found else keyword.word
+
     def coverage(self, text: str) -> float:
         """The share of the key words that `text` touches."""
         return sum(keyword.is_touched_in(text) for keyword in self.keywords) / max(len(self.keywords), 1)

@@ -1,11 +1,13 @@
 """What every format shows, as plain strings."""
 
 from collections import defaultdict
+from pathlib import PurePath
 from typing import NamedTuple
 
 from research_agent.research.report import Report, Sentence, sentences_of
 from research_agent.research.wording import WORDING
 from research_agent.text.plain import printable, shorten
+from research_agent.types import Source
 
 TITLE_CHARS = 200
 
@@ -45,13 +47,18 @@ def references(report: Report) -> list[Reference]:
     return [
         Reference(
             source.n,
-            shorten(one_line(source.title), TITLE_CHARS),
+            "" if _only_names_the_file(source) else shorten(one_line(source.title), TITLE_CHARS),
             printable(source.url).replace("\n", " "),
             f" (p. {', '.join(map(str, sorted(pages[source.n])))})" if pages[source.n] else "",
         )
         for source in report.sources
         if source.n in pages
     ]
+
+
+def _only_names_the_file(source: Source) -> bool:
+    path = PurePath(source.url)
+    return source.title == source.url or (not is_web_address(source.url) and source.title in (path.name, path.stem))
 
 
 def skipped_lines(report: Report) -> list[str]:
