@@ -36,9 +36,7 @@ _VOWEL_ROWS = {
 }
 _LENGTHENED_BY = {kana: vowel for vowel, row in _VOWEL_ROWS.items() for kana in row}
 _KANA = re.compile("[ァ-ー]+")
-_KANJI = re.compile("[㐀-鿿]")
 _LONG_MARK = re.compile("(?<=[ァ-ヶ])[-~〜―−]")
-_HONORIFIC = re.compile("^[おご御](?=[一-鿿]|..)")
 # Marks on a whole short word: it sounds so; it is written so in kana; it is that and not a proper name.
 _SOUNDS, _IN_KANA, _COMMON = "~", "=", "+"
 
@@ -69,7 +67,7 @@ def needles(word: str) -> set[tuple[str, str]]:
     tokens = _tokens(word)
     for form in {word, _normal(tokens)}:
         found.update(_written(form))
-    bare = _HONORIFIC.sub("", word) if tokens and tokens[0].tags[0] == "接頭辞" else word
+    bare = word[1:] if len(tokens) > 1 and tokens[0].normal == "御" else word
     for form in {bare, *_respellings(bare), *_respellings(word)}:
         found.update(_written(form))
     in_kana = _KANA.fullmatch(_fold(word))
@@ -180,7 +178,11 @@ def _normal(tokens: list[Morpheme]) -> str:
 
 
 def _reading(tokens: list[Morpheme]) -> str:
-    return _fold("".join((_KANJI.search(token.surface) and token.reading) or token.surface for token in tokens))
+    return _fold("".join((_has_kanji(token.surface) and token.reading) or token.surface for token in tokens))
+
+
+def _has_kanji(text: str) -> bool:
+    return any("㐀" <= letter <= "鿿" for letter in text)
 
 
 def _fold(text: str) -> str:
