@@ -1,6 +1,7 @@
 """One area's days, out of the parallel arrays of a forecast reply."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from research_agent.web.jma.tables import Tables
 
 JST = timezone(timedelta(hours=9))
 _RAIN_HOURS = 6
+# JMA puts a space after every word; those between clauses are needed ("雨 八丈島では 雷を伴う").
+_SPACE_IN_CLAUSE = re.compile(" ?(時々|一時|のち|(?<= )[後か](?= )) ?| (?=から|まで|で|を)")
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Column:
 
     def read(self, name: str) -> Iterator[tuple[datetime, str]]:
         for time, value in zip(self.times, getattr(self.values, name), strict=False):
-            if value is not None and (text := "".join(str(value).split())):
+            if value is not None and (text := " ".join(str(value).split())):
                 yield time, text
 
     def numbers(self, name: str) -> Iterator[tuple[datetime, int]]:
@@ -116,7 +119,7 @@ class Outlook:
             yield time, {"weather": japanese, "weather_en": english}
         texts = {"weathers": "weather", "winds": "wind", "waves": "waves", "reliabilities": "reliability"}
         for source, name in texts.items():
-            yield from ((time, {name: text}) for time, text in column.read(source))
+            yield from ((time, {name: _SPACE_IN_CLAUSE.sub(r"\1", text)}) for time, text in column.read(source))
         yield from ((time, {"rain_chance": chance}) for time, chance in column.numbers("pops"))
         station = {"station": column.area.name}
         for source, name in (("temps_min", "min"), ("temps_max", "max")):

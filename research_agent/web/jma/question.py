@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Callable, Iterator
 
 from research_agent.web.jma.urls import url_in
@@ -9,7 +10,7 @@ from research_agent.web.jma.urls import url_in
 # A longer task is more than a question about the weather.
 MAX_QUESTION_LENGTH = 300
 _MAX_NAME_CHARACTERS = 24
-_MAX_NAME_WORDS = 6
+_MAX_NAME_WORDS = 8
 
 _WHEN = (
     "今日|本日|きょう(?!と)|明日(?!香)|あした|あす(?!か)|明後日|あさって|今夜|今晩|今朝|今週末?|来週|週末|週間|午前|午後"
@@ -65,15 +66,15 @@ def name_in(task: str, is_place: Callable[[str], bool]) -> str | None:
     text = unicodedata.normalize("NFKC", task[:MAX_QUESTION_LENGTH])
     japanese = sorted(_japanese_stretches(text), key=lambda name: (bool(_HIRAGANA.fullmatch(name)), -len(name)))
     latin = [name for _, name in sorted(_latin_stretches(text), key=lambda pair: (pair[0], -len(pair[1])))]
-    return next(filter(is_place, [*japanese, *latin]), None)
+    return next(filter(is_place, dict.fromkeys([*japanese, *latin])), None)
 
 
 def _japanese_stretches(text: str) -> Iterator[str]:
     borders = [border.span(1) for border in _BORDER.finditer(text)]
     starts, ends = sorted({0, *(end for _, end in borders)}), sorted({*(start for start, _ in borders), len(text)})
     for start in starts:
-        for end in ends:
-            name = text[start:end] if 0 < end - start <= _MAX_NAME_CHARACTERS else ""
+        for end in ends[bisect(ends, start) :][:_MAX_NAME_WORDS]:
+            name = text[start:end] if end - start <= _MAX_NAME_CHARACTERS else ""
             is_whole = name[:1].isalnum() and name[-1:].isalnum()
             is_particle = len(name) < 2 and _HIRAGANA.fullmatch(name)
             if is_whole and _JAPANESE.search(name) and not is_particle and not _SUBJECT.search(name):
