@@ -1,0 +1,74 @@
+"""How nearly a term of a claim and a term of a source mean the same."""
+
+import re
+from os.path import commonprefix
+
+from research_agent.research.verify.lexicon import lexicon
+from research_agent.research.verify.numbers import agree
+from research_agent.research.verify.terms import Term
+
+# From here up, two terms count as the same word; below it they are merely related.
+SAME = 0.8
+
+_KANJI = re.compile("[㐀-鿿]")
+_KANA_VARIANTS = (("ヴァ", "バ"), ("ヴィ", "ビ"), ("ヴェ", "ベ"), ("ヴォ", "ボ"), ("ヴ", "ブ"), ("ー", ""), ("ッ", ""))
+
+
+def is_name(term: Term) -> bool:
+    return term.name not in ("", "?")
+
+
+def features(term: Term) -> set[str]:
+    """Two terms can be similar only if they share one of these."""
+    if term.figure:
+        return {"#"}
+    spelling = _spelling(term)
+    ends = (
+        [spelling[:4]] if spelling.isascii() else [spelling[:2], spelling[-2:], *_KANJI.findall(term.key + term.text)]
+    )
+    return {term.key, term.initials or term.key, *term.synonyms, *ends}
+
+
+def opposed(one: Term, other: Term) -> bool:
+    sides = lexicon().sides
+    return one.key in sides and any(-side in sides[one.key] for side in sides.get(other.key, ()))
+
+
+def similarity(claimed: Term, source: Term) -> float:
+    if claimed.figure or source.figure:
+        return float(bool(claimed.figure and source.figure and agree(claimed.figure, source.figure)))
+    one, other = _spelling(claimed), _spelling(source)
+    if claimed.key == source.key or one == other:
+        return 1
+    if opposed(claimed, source):
+        return 0
+    if claimed.key == source.initials or claimed.initials == source.key:
+        return 0.9
+    if claimed.synonyms & source.synonyms and (is_name(source) or not is_name(claimed) or one.isascii()):
+        return 0.85
+    short, long = sorted((one, other), key=len)
+    if short.isascii():
+        shared = len(commonprefix([short, long]))
+        if is_name(claimed):  # Brazil and Brazilian, but not Austria and Australia
+            return (
+                SAME
+                if shared >= max(4, len(short) - 1) and len(long) - shared in (1, 2, 3, 4) and len(long) > len(short)
+                else 0
+            )
+        return SAME if shared >= max(4, len(short) - 2) and (shared > 4 or shared == len(short)) else 0
+    kanji = set(_KANJI.findall(claimed.key + claimed.text))
+    if short in long and len(short) >= (2 if kanji else 3) and not claimed.name == source.name == "地名":
+        return SAME
+    common = kanji & set(_KANJI.findall(source.key + source.text))
+    if not common or is_name(claimed):
+        return 0
+    return 0.7 if common == kanji or claimed.predicate or source.predicate else 0.45
+
+
+def _spelling(term: Term) -> str:
+    if term.text.isascii() or term.key.isascii():
+        return term.key
+    text = term.text
+    for variant, plain in _KANA_VARIANTS if term.name else ():
+        text = text.replace(variant, plain)
+    return text

@@ -1,0 +1,104 @@
+"""A claim must affirm what its passage affirms, and deny what it denies."""
+
+from research_agent.research.verify.alignment import Alignment
+from research_agent.research.verify.conflicts import Conflict
+from research_agent.research.verify.lexicon import lexicon
+from research_agent.research.verify.matching import opposed
+from research_agent.research.verify.page import Unit
+from research_agent.research.verify.slots import fit, own_fit
+from research_agent.research.verify.terms import Term
+
+# How far, in terms, a "not" or a word such as "refuse" reaches.
+_REACH = 3
+
+
+def negation_conflict(alignment: Alignment) -> Conflict | None:
+    for term in alignment.terms:
+        if conflict := _reversed(alignment, term) or _opposite(alignment, term) or _added(alignment, term):
+            return conflict
+    return _dropped(alignment)
+
+
+def _reversed(alignment: Alignment, term: Term) -> Conflict | None:
+    """The same word, negated on one side only."""
+    links = [link for link in alignment.links[term] if link.strength >= 0.7 and link.unit in alignment.units]
+    if all(link.term.negated == term.negated for link in links):
+        return None
+    link = max(
+        links,
+        key=lambda link: (
+            link.strength
+            * (0.1 + fit(alignment, term, link.unit, link.term))
+            * (1.3 if link.term.negated == term.negated else 1)
+        ),
+    )
+    if link.term.negated == term.negated:
+        return None
+    if term.negated:
+        excused = any(
+            _denies(other) and not _mirrored(alignment, other) for other in _around(link.unit.terms, link.term)
+        )
+    else:
+        excused = any(_denies(other) and not _echoed(alignment, other) for other in _around(alignment.terms, term))
+        excused = excused or fit(alignment, term, link.unit, link.term) < 0.15
+    return None if excused else Conflict("negation", term.text)
+
+
+def _opposite(alignment: Alignment, term: Term) -> Conflict | None:
+    """ "Rose" for "fell"."""
+    if term.key not in lexicon().sides:
+        return None
+    for unit in alignment.units:
+        for source in unit.terms:
+            if opposed(term, source) and source.negated == term.negated:
+                limit = 2 * own_fit(alignment, term) + 0.3
+                if fit(alignment, term, unit, source) > limit:
+                    return Conflict("opposite", term.text, source.text)
+    return None
+
+
+def _added(alignment: Alignment, term: Term) -> Conflict | None:
+    """A denial in words of the claim's own, of a passage that denies nothing."""
+    if not term.negated or alignment.strength(term) >= 0.7:
+        return None
+    for unit in alignment.units:
+        for source in unit.terms:
+            if opposed(term, source) or (
+                _denies(source) and not _mirrored(alignment, source) and term.key not in lexicon().denying
+            ):
+                return None
+    return Conflict("negation", term.text)
+
+
+def _dropped(alignment: Alignment) -> Conflict | None:
+    """The passage denies something of the claim's subject in other words, and the claim denies nothing."""
+    if any(map(_denies, alignment.terms)):
+        return None
+    for unit in alignment.units:
+        for source in unit.terms:
+            if source.negated and not alignment.claimed(source) and source.key not in lexicon().denying:
+                for term in alignment.terms:
+                    if _stands_for(alignment, term, unit, source):
+                        return Conflict("negation", term.text)
+    return None
+
+
+def _stands_for(alignment: Alignment, term: Term, unit: Unit, source: Term) -> bool:
+    unmatched = not alignment.same(term) and not term.name and not term.figure and not opposed(term, source)
+    return unmatched and term.predicate == source.predicate and fit(alignment, term, unit, source) > 0.7
+
+
+def _denies(term: Term) -> bool:
+    return term.negated or term.key in lexicon().denying
+
+
+def _mirrored(alignment: Alignment, source: Term) -> bool:
+    return any(term.negated == source.negated for term in alignment.claimed(source))
+
+
+def _echoed(alignment: Alignment, term: Term) -> bool:
+    return any(link.term.negated == term.negated for link in alignment.same(term))
+
+
+def _around(terms: list[Term], term: Term) -> list[Term]:
+    return [other for other in terms if other is not term and abs(other.place - term.place) <= _REACH]
