@@ -30,6 +30,7 @@ _CONTROL_BYTES = re.compile(rb"[\x00-\x06\x10-\x19]")
 _PROLOGUE = r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->)\s*+)*+"
 _HTML_START = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body|meta|title)[\s>]", re.I | re.S)
 _XML_START = re.compile(r"\s*<\?xml|" + _PROLOGUE + r"<(?:rss|feed|rdf:RDF)[\s>]", re.S)
+_FRAGMENT_START = re.compile(r"\s*<(?:p|div|h[1-6]|table|article|main|section)[\s>]", re.I)
 _TAG = re.compile(r"<(?:[a-zA-Z][\w:-]*[\s/>]|!)")
 _KINDS = {
     **dict.fromkeys(["html", "htm", "xhtml"], "html"),
@@ -134,7 +135,7 @@ def _kind(text: str, stated: str | None, by_suffix: str | None) -> str:
         return "json"
     if stated == "html":
         return "html" if _TAG.search(text) else by_suffix or "text"
-    return stated or ("html" if _TAG.match(head.lstrip()) else "text")
+    return stated or ("html" if _FRAGMENT_START.match(head) else "text")
 
 
 def _refuse_binary(data: bytes, content_type: str) -> None:

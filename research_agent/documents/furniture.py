@@ -15,6 +15,7 @@ _FURNITURE = re.compile(
     _WORD.format(
         "g?navi?|navbar|navbox|navigation|globalnavi?|breadcrumbs?|pankuzu|topicpath|footer|sidebar|sidemenu|share|"
         "sharing|sns|social|related|pager|pagination|cookies?|consent|ads?|advert|advertisement|copyright|toc|"
+        "table-of-contents|"
         "editsection|noprint|catlinks|printfooter|jump-link|cite-backlink|sr-only|visually-hidden|paywall|"
         "screen-reader-text|headerlink|newsletter|comments-area|comment-(?:list|box|form|respond)|author-(?:bio|box)"
     )

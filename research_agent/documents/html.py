@@ -20,7 +20,8 @@ from research_agent.types import Document
 # trafilatura's time grows faster than the page; past this, link density alone tells navigation from text.
 _MAX_VOTED_ELEMENTS = 20_000
 _MAX_TERM_CHARS = 20
-_ARTICLE_CHARS = 100
+_PARAGRAPH_CHARS = 60
+_PORTAL_CHARS = 2000
 
 
 def read_html(text: str, url: str) -> Document:
@@ -34,7 +35,7 @@ def read_html(text: str, url: str) -> Document:
     drop_landmarks(root, everything)
     page = blocks_of(root)
     drop_named_furniture(root, page)
-    blocks = _main(root, without_controls(blocks_of(root))) or page or everything
+    blocks = _main(root, without_controls(blocks_of(root)), _chars(page)) or page or everything
     if not blocks and has_scripts:
         raise ToolError("It has no text without JavaScript, which is not run.")
     title = title or next((block.text for block in blocks if block.level), "")
@@ -48,19 +49,25 @@ def _title(root: Any) -> str:
     return min((title for title in titles if titles[0].startswith(title)), key=len, default="")
 
 
-def _main(root: Any, blocks: list[Block]) -> list[Block]:
+def _main(root: Any, blocks: list[Block], page_chars: int) -> list[Block]:
     """The article, or nothing for a portal or an index, whose links are all that it has to say."""
     if _is_plain(blocks):
         return blocks
     unlinked = [block for block in blocks if block.linked < 0.7 or block.is_prose]
-    if root.xpath("count(//*)") > _MAX_VOTED_ELEMENTS:
-        return unlinked if sum(block.is_prose for block in blocks) > len(blocks) / 100 else []
-    article = _article(root, blocks, _voted(root, blocks))
-    size = sum(len(block.text) for block in article if block.is_prose)
-    total = sum(len(block.text) for block in blocks)
-    if size < _ARTICLE_CHARS or size < total / 20:
-        return unlinked if sum(len(block.text) for block in unlinked) > total / 2 else []
-    return article
+    is_huge = root.xpath("count(//*)") > _MAX_VOTED_ELEMENTS
+    article = unlinked if is_huge else _article(root, blocks, _voted(root, blocks))
+    has_paragraph = any(block.is_prose and len(block.text) >= _PARAGRAPH_CHARS for block in article)
+    if has_paragraph and _chars(article) >= page_chars / 50:
+        return article
+    # No paragraph to go by: a table, a recipe, a short notice.
+    is_marked = root.find(".//article") is not None and any(block.is_prose for block in unlinked)
+    is_portal = page_chars > _PORTAL_CHARS and _chars(unlinked) < page_chars / 3 and not is_marked
+    is_index = _chars(unlinked) < _chars(blocks) / 3 and not any(block.is_prose for block in unlinked)
+    return [] if is_portal or is_index else unlinked
+
+
+def _chars(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
 
 
 def _is_plain(blocks: list[Block]) -> bool:
@@ -91,7 +98,13 @@ def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
     if not voted:
         return []
     everything, linked = weigh(blocks), weigh(blocks, linked=True)
-    container = _container(root, weigh(voted), weigh([block for block in blocks if block.is_prose]), everything)
+    prose_chars = weigh([block for block in blocks if block.is_prose])
+    container = _container(root, weigh(voted))
+    # trafilatura often stops at one section of several, so take in neighbours that read like the article.
+    for outer in list(container.iterancestors()):
+        more, more_prose, more_links = (chars[outer] - chars[container] for chars in (everything, prose_chars, linked))
+        if more_prose >= max(_PARAGRAPH_CHARS, 0.4 * more) and more_links < 0.25 * more:
+            container = outer
     inside = set(container.iter())
     story = {element for outer in container.iterancestors("article") for element in outer.iter()}
     chosen = {id(block) for block in voted if block.element in inside or block.is_prose}
@@ -118,15 +131,11 @@ def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
     return kept
 
 
-def _container(root: Any, votes: Counter[Any], prose: Counter[Any], everything: Counter[Any]) -> Any:
-    """The smallest element with nearly all of the votes, widened over neighbours that are mostly prose."""
+def _container(root: Any, votes: Counter[Any]) -> Any:
+    """The smallest element with nearly all of the votes."""
     container = root
     while inner := [child for child in container if votes[child] >= 0.85 * votes[root]]:
         container = inner[0]
     while container.tag in ("p", "pre", "blockquote", "ul", "ol", "li", "dl", "table", "tbody"):
         container = container.getparent()
-    for outer in list(container.iterancestors()):
-        gain = prose[outer] - prose[container]
-        if gain >= _ARTICLE_CHARS and gain >= 0.7 * (everything[outer] - everything[container]):
-            container = outer
     return container

@@ -6,8 +6,8 @@ from research_agent.text.plain import printable
 
 WIDE = "、-ヿ㐀-鿿\uf900-\ufaff！-ﾟ"
 LIST_MARK = re.compile(
-    r"[・•●○◎■□◆◇▪▶►※①-⑳\uf000-\uf8ff]|[-*+–#>](?: |[ぁ-ヿ㐀-鿿])|\d{1,2}[.)．）](?!\d)|[(（][\d一二三四五六七八九十]{1,2}[)）]"
-    r"|第[\d一二三四五六七八九十百]+[条章節]\s"
+    r"[・•●○◎■□◆◇▪▶►※①-⑳\uf000-\uf8ff]|[-*+–#>](?: |[ぁ-ヿ㐀-鿿])|\d{1,2}[.)．）](?!\d)"
+    r"|[(（][\d一二三四五六七八九十]{1,2}[)）]|第[\d一二三四五六七八九十百]+[条章節]\s"
 )
 _WIDE = re.compile(f"[{WIDE}]")
 _BREAK_IN_JAPANESE = re.compile(f"(?<=[{WIDE}])[ \t]*\n[ \t\n]*(?=[{WIDE}])")

@@ -8,7 +8,7 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pdfminer.converter import PDFPageAggregator
@@ -17,7 +17,7 @@ from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
-from pdfminer.pdftypes import resolve1
+from pdfminer.pdftypes import PDFStream, resolve1
 from pdfminer.utils import decode_text
 
 from research_agent.documents import limits
@@ -25,15 +25,25 @@ from research_agent.documents.pdf_layout import Glyph, page_text
 from research_agent.errors import ToolError
 
 _NO_REAL_TITLE = re.compile(r"^Microsoft \w+ - |\.\w{2,4}$|^(untitled|無題|slide|スライド|PowerPoint)", re.IGNORECASE)
+_PATH_SEGMENTS = re.compile(rb"(?<=[\r\n])(?:(?:[-.\d]++ ){2,6}+(?:[mlcvy]|re)\s++)++")
 _UNKNOWN = "\ufffd"
 
 
 class _TextOnly(PDFPageAggregator):
     def paint_path(self, *args: Any, **kwargs: Any) -> None:
-        """Drawings take most of the time and hold no text."""
+        """Drawings hold no text."""
 
     def handle_undefined_char(self, font: Any, cid: int) -> str:
         return _UNKNOWN
+
+
+class _Interpreter(PDFPageInterpreter):
+    def execute(self, streams: Sequence[object]) -> None:
+        """Most of the time on a page with a chart goes to parsing its lines and curves, so cut those first."""
+        for stream in map(resolve1, streams):
+            if isinstance(stream, PDFStream):
+                stream.data = _PATH_SEGMENTS.sub(b"", stream.get_data())
+        super().execute(streams)
 
 
 def _read(data: bytes) -> dict[str, str]:
@@ -42,7 +52,7 @@ def _read(data: bytes) -> dict[str, str]:
     limits.check_count(len(pages), limits.MAX_PDF_PAGES, "pages")
     resources = PDFResourceManager()
     device = _TextOnly(resources)
-    interpreter = PDFPageInterpreter(resources, device)
+    interpreter = _Interpreter(resources, device)
     texts = []
     has_images = False
     for page in pages:
