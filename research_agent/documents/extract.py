@@ -66,7 +66,7 @@ def extract(data: bytes, url: str, content_type: str = "") -> Document:
             document = _read_text(data, url, content_type, suffix)
     if not document.text.strip():
         raise ToolError("It has no text.")
-    title = one_line(document.title) or one_line(name if _is_web(url) else PurePosixPath(name).stem) or url
+    title = one_line(document.title) or one_line(name if _is_web(url) else PurePosixPath(name).stem) or "untitled"
     return Document(url, shorten(title, _MAX_TITLE_CHARS), document.text, document.links)
 
 

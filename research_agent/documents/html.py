@@ -22,6 +22,7 @@ _MAX_VOTED_ELEMENTS = 20_000
 _MAX_TERM_CHARS = 20
 _PARAGRAPH_CHARS = 60
 _PORTAL_CHARS = 2000
+_SIGN_UP_FIELDS = "count(.//input[@type='email' or @type='password' or @type='text'] | .//textarea)"
 
 
 def read_html(text: str, url: str) -> Document:
@@ -103,6 +104,8 @@ def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
     # trafilatura often stops at one section of several, so take in neighbours that read like the article.
     for outer in list(container.iterancestors()):
         more, more_prose, more_links = (chars[outer] - chars[container] for chars in (everything, prose_chars, linked))
+        if outer.xpath(_SIGN_UP_FIELDS) > container.xpath(_SIGN_UP_FIELDS):
+            break
         if more_prose >= max(_PARAGRAPH_CHARS, 0.4 * more) and more_links < 0.25 * more:
             container = outer
     inside = set(container.iter())

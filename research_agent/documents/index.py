@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from research_agent.documents.folders import list_documents
 from research_agent.documents.limits import OutOfTimeError
 from research_agent.documents.passages import split_passages
-from research_agent.documents.ranking import MAX_QUERY_CHARS, rank_passages
+from research_agent.documents.ranking import MAX_QUERY_CHARS, Collection, rank_passages
 from research_agent.errors import ToolError
 from research_agent.storage import Database
 from research_agent.text.terms import terms
@@ -72,10 +73,14 @@ class LocalIndex:
         if not words or limit <= 0:
             return []
         found: dict[tuple[str, int], Passage] = {}
+        holders: Counter[str] = Counter()
         for shelf in self._shelves:
-            for path, passage in shelf.candidates(words, max(limit, _CANDIDATES)):
+            counts = shelf.count_holders(words)
+            holders.update(counts)
+            for path, passage in shelf.candidates(counts, max(limit, _CANDIDATES)):
                 found.setdefault((path, passage.position), passage)
-        return rank_passages(query, list(found.values()))[:limit]
+        collection = Collection(sum(shelf.count_passages() for shelf in self._shelves), holders)
+        return rank_passages(query, list(found.values()), among=collection)[:limit]
 
     def document(self, url: str) -> Document:
         """The whole text of an indexed file."""
@@ -116,12 +121,17 @@ class _Shelf:
         problems = listing.problems | {os.fsdecode(name): problem for name, problem in unreadable}
         return [Skipped(self._url(name), problem) for name, problem in sorted(problems.items())]
 
-    def candidates(self, words: list[str], limit: int) -> list[tuple[str, Passage]]:
-        """Passages that may fit, each after its file's real path."""
-        quoted = ['"' + word.replace('"', '""') + '"' for word in words]
-        count = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-        counts = {word: self._database.query(count, word, _MAX_SCORED_MATCHES + 1)[0][0] for word in quoted}
-        present = sorted(filter(counts.__getitem__, quoted), key=counts.__getitem__)
+    def count_passages(self) -> int:
+        return int(self._database.query("SELECT count(*) FROM passages")[0][0])
+
+    def count_holders(self, words: list[str]) -> dict[str, int]:
+        sql = "SELECT count(*) FROM words WHERE words MATCH ?"
+        return {word: self._database.query(sql, _quoted(word))[0][0] for word in words}
+
+    def candidates(self, holders: dict[str, int], limit: int) -> list[tuple[str, Passage]]:
+        """Passages that may fit the words in `holders`, each after its file's real path."""
+        counts = {_quoted(word): count for word, count in holders.items() if count}
+        present = sorted(counts, key=counts.__getitem__)
         rare: list[str] = []
         for word in present:
             if counts[word] + sum(counts[other] for other in rare) <= _MAX_SCORED_MATCHES:
@@ -239,3 +249,7 @@ def _forget(connection: sqlite3.Connection, name: str) -> None:
 
 def _encodable(name: str) -> str:
     return name.encode(errors="replace").decode()
+
+
+def _quoted(word: str) -> str:
+    return '"' + word.replace('"', '""') + '"'

@@ -4,7 +4,7 @@ import functools
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from research_agent.text.terms import terms
@@ -29,7 +29,14 @@ class _Analysis(NamedTuple):
     length: int
 
 
-def score_passages(query: str, passages: Sequence[Passage]) -> list[float]:
+class Collection(NamedTuple):
+    """What passages were picked from: its size, and how many of its passages hold each term of the query."""
+
+    size: int
+    holders: Mapping[str, int]
+
+
+def score_passages(query: str, passages: Sequence[Passage], *, among: Collection | None = None) -> list[float]:
     """How well each passage fits `query`; 0 where neither its text, heading nor title has a word of it."""
     query = query[:MAX_QUERY_CHARS]
     words = list(dict.fromkeys(terms(query)))
@@ -44,12 +51,13 @@ def score_passages(query: str, passages: Sequence[Passage]) -> list[float]:
     by_word = [0.0] * len(passages)
     fields = [(a.words, b.words, c.words) for a, b, c in zip(texts, headings, titles, strict=True)]
     for word in words:
-        _add(by_word, f" {word} ", fields, damping)
+        rarity = _rarity(among.holders[word], among.size) if among and word in among.holders else None
+        _add(by_word, f" {word} ", fields, damping, rarity)
 
     by_pair = [0.0] * len(passages)
     fields = [(a.characters, b.characters, c.characters) for a, b, c in zip(texts, headings, titles, strict=True)]
     for pair in dict.fromkeys(filter(_TELLING.search, _PAIR.findall(_folded(query)))):
-        _add(by_pair, pair, fields, damping)
+        _add(by_pair, pair, fields, damping, None)
 
     # A stray pair is no match, but a query word inside a longer word (名産 in 名産地) is.
     parts = [word for word in words if len(word) > 1 and _TELLING.search(word)]
@@ -59,9 +67,9 @@ def score_passages(query: str, passages: Sequence[Passage]) -> list[float]:
     ]
 
 
-def rank_passages(query: str, passages: Sequence[Passage]) -> list[Passage]:
+def rank_passages(query: str, passages: Sequence[Passage], *, among: Collection | None = None) -> list[Passage]:
     """The passages that match `query`, best first; equals keep their order."""
-    scored = sorted(zip(score_passages(query, passages), passages, strict=True), key=lambda pair: -pair[0])
+    scored = sorted(zip(score_passages(query, passages, among=among), passages, strict=True), key=lambda pair: -pair[0])
     return [passage for score, passage in scored if score > 0]
 
 
@@ -71,18 +79,23 @@ def prepare_passages(passages: Iterable[Passage]) -> None:
         _analyse(passage.text)
 
 
-def _add(scores: list[float], term: str, fields: list[tuple[str, str, str]], damping: list[float]) -> None:
+def _add(
+    scores: list[float], term: str, fields: list[tuple[str, str, str]], damping: list[float], rarity: float | None
+) -> None:
     found = [
         (n, text.count(term), _HEADING_WEIGHT * (term in heading) + _TITLE_WEIGHT * (term in title))
         for n, (text, heading, title) in enumerate(fields)
         if term in text or term in heading or term in title
     ]
     # Rarity goes by the text alone, or a long page would make its own title worthless.
-    holders = sum(1 for _, count, _ in found if count)
-    rarity = math.log(1 + (len(fields) - holders + 0.5) / (holders + 0.5))
+    rarity = rarity or _rarity(sum(1 for _, count, _ in found if count), len(fields))
     for n, count, labelled in found:
         frequency = count / damping[n] + labelled
         scores[n] += rarity * (_SATURATION + 1) * frequency / (frequency + 1)
+
+
+def _rarity(holders: int, size: int) -> float:
+    return math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
 
 
 @functools.lru_cache(maxsize=_CACHED_TEXTS)
