@@ -1,8 +1,6 @@
 """The one way to fetch a URL: limited in time, size and rate, and closed to private addresses."""
 
 import re
-import socket
-import ssl
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import wait
@@ -19,13 +17,13 @@ from research_agent.errors import ToolError, UnreachableError
 from research_agent.settings import Settings
 from research_agent.threads import background
 from research_agent.web.addresses import host_and_port, is_listed
-from research_agent.web.transport import Line, Transport
+from research_agent.web.body import is_short, read_body, refresh_target
+from research_agent.web.transport import DroppedError, Line, Transport, explained
 from research_agent.web.turns import HostLimit
+from research_agent.web.urls import canonical_url
 
 MAX_SECONDS = 20.0
 MAX_QUEUE_SECONDS = 20.0
-MAX_TEXT_MEGABYTES = 20
-MAX_FILE_MEGABYTES = 50
 MAX_REDIRECTS = 10
 PAGES_AT_ONCE = 4
 PAGE_BURST = 20
@@ -38,8 +36,6 @@ ROBOT_NAME = "research-agent"
 _USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/0.1)"
 _HEADERS = {"User-Agent": _USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
 _PASSING = (429, 502, 503, 504)
-_TEXT = re.compile("text/|json|[+/]xml")
-_CHUNK_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -65,10 +61,6 @@ class StatusError(ToolError):
     def __init__(self, status: int) -> None:
         super().__init__(f"The server answered HTTP {status} {responses.get(status, '')}".rstrip() + ".")
         self.status = status
-
-
-class _DroppedError(ToolError):
-    """The connection ended early, as a kept-alive one may at any time."""
 
 
 @dataclass
@@ -151,18 +143,31 @@ class Fetcher:
             if approve:
                 began = time.monotonic()
                 approve(url)
-                trip.queued += time.monotonic() - began
+                trip.spent += time.monotonic() - began
             request = requests.Request(
                 "GET" if json is None else "POST", address, {**_HEADERS, **(headers or {})}, json=json
             )
             try:
                 fetched = self._request(request, trusted, trip)
-            except _DroppedError:
+            except DroppedError:
                 fetched = self._request(request, trusted, trip)
-            if not _is_redirect(fetched.status, fetched.headers):
+            if _is_redirect(fetched.status, fetched.headers):
+                url = self._redirected(url, fetched.headers["Location"])
+            elif not trip.service and (moved := self._moved(url, fetched)):
+                url = moved
+            else:
                 return replace(fetched, url=url, visited=tuple(visited))
-            url = self._redirected(url, fetched.headers["Location"])
         raise ToolError(f"The page redirects more than {MAX_REDIRECTS} times.")
+
+    def _moved(self, url: str, fetched: Fetched) -> str | None:
+        if (
+            fetched.status == 200
+            and "html" in fetched.content_type.lower()
+            and (target := refresh_target(fetched.body))
+        ):
+            moved = self._redirected(url, target)
+            return moved if canonical_url(moved) != canonical_url(url) else None
+        return None
 
     def _redirected(self, url: str, location: str) -> str:
         # http.client reads header bytes as Latin-1; the server wants the same bytes back.
@@ -196,7 +201,7 @@ class Fetcher:
             return exchange.result()
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
             # The library's own text holds the URL, and with it any key.
-            raise _explained(error, name, line.connected) from None
+            raise explained(error, name, line.connected) from None
 
     def _exchange(self, request: requests.Request, trusted: bool, trip: _Trip, line: Line, seconds: float) -> Fetched:
         request.cookies = trip.cookies
@@ -205,7 +210,7 @@ class Fetcher:
             status, headers = response.status_code, response.headers
             unwanted = _is_redirect(status, headers) or (status >= 300 and not trip.service)
             # A short body is read even so, which keeps the connection open for the next request.
-            body = b"" if unwanted and not 0 <= _declared_bytes(response) <= _CHUNK_BYTES else _body(response)
+            body = b"" if unwanted and not is_short(response) else read_body(response)
             line.socket = None
         return Fetched(request.url, headers.get("Content-Type", ""), body, status, headers)
 
@@ -232,48 +237,3 @@ def _same_service(service: str, url: str) -> bool:
 
 def _is_redirect(status: int, headers: Mapping[str, str]) -> bool:
     return status in (301, 302, 303, 307, 308) and "Location" in headers
-
-
-def _declared_bytes(response: requests.Response) -> int:
-    declared = response.raw.length_remaining
-    return -1 if declared is None else int(declared)
-
-
-def _body(response: requests.Response) -> bytes:
-    is_text = _TEXT.search(response.headers.get("Content-Type", "").lower())
-    megabytes = MAX_TEXT_MEGABYTES if is_text else MAX_FILE_MEGABYTES
-    too_large = f"The page is larger than the limit of {megabytes} MB."
-    if _declared_bytes(response) > megabytes * 2**20:
-        raise ToolError(too_large)
-    body = bytearray()
-    for chunk in response.iter_content(_CHUNK_BYTES):
-        body += chunk
-        if len(body) > megabytes * 2**20:
-            body.clear()  # the traceback keeps this frame alive
-            raise ToolError(too_large)
-    return bytes(body)
-
-
-def _explained(error: BaseException, host: str, connected: bool) -> ToolError:
-    causes = [error]
-    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
-        causes.append(cause)
-
-    def due_to(kind: type[BaseException]) -> bool:
-        return any(isinstance(cause, kind) for cause in causes)
-
-    if due_to(ssl.SSLCertVerificationError):
-        return ToolError(f"The TLS certificate of {host} could not be verified.")
-    if due_to(requests.exceptions.ProxyError) or due_to(requests.exceptions.InvalidSchema):
-        return UnreachableError(f"Could not connect to {host} through the proxy (HTTPS_PROXY, HTTP_PROXY).")
-    if due_to(requests.exceptions.ContentDecodingError):
-        return ToolError(f"The compressed reply of {host} is damaged.")
-    if connected or due_to(ConnectionResetError) or due_to(BrokenPipeError):
-        return _DroppedError(f"{host} closed the connection before its reply was complete.")
-    if due_to(ssl.SSLError):
-        return ToolError(f"No secure connection to {host} could be agreed.")
-    if due_to(socket.gaierror):
-        return UnreachableError(f"Could not find {host}: no such host, or no network.")
-    if due_to(ConnectionRefusedError):
-        return UnreachableError(f"Could not connect to {host}: connection refused.")
-    return UnreachableError(f"Could not connect to {host}.")

@@ -9,7 +9,7 @@ from research_agent.settings import Settings
 from research_agent.types import Document
 from research_agent.web.addresses import host_and_port
 from research_agent.web.cache import Entry, PageCache, prune_cache
-from research_agent.web.fetch import Fetched, Fetcher
+from research_agent.web.fetch import Fetched, Fetcher, StatusError
 from research_agent.web.robots import Robots
 from research_agent.web.search.wikipedia import Wikipedia, article_of
 from research_agent.web.turns import SharedWork
@@ -34,14 +34,12 @@ class PageReader:
 
     def read(self, url: str, *, polite: bool = False, fresh: bool = False) -> Document:
         """The page at `url`. `polite` honours robots.txt, and `fresh` passes over the cache."""
-        key = canonical_url(self._fetcher.route(url)[0])
-        if article := article_of(url):
-            key = f"{article[1]} {key}"  # one mirror stands in for every language
+        key = f"{canonical_url(url)} {canonical_url(self._fetcher.route(url)[0])}"  # a mirror has its own copy
         return replace(self._reading.do((key, polite, fresh), lambda: self._read(url, key, polite, fresh)), url=url)
 
     def _read(self, url: str, key: str, polite: bool, fresh: bool) -> Document:
         entry = None if fresh else self._cache.get(key)
-        if entry and self._is_still_allowed(url, entry):
+        if entry and self._is_still_allowed(entry):
             if polite:
                 for address, _ in entry.visited:
                     self._robots.check(address)
@@ -50,23 +48,31 @@ class PageReader:
         self._cache.put(key, entry, seconds)
         return entry.document
 
-    def _is_still_allowed(self, url: str, entry: Entry) -> bool:
-        # A mirror's page shares its key with the mirror's own address, which may be private.
-        visited = [*entry.visited, (url, entry.visited[0][1] if entry.visited else not article_of(url))]
-        return all(self._fetcher.route(address)[1] for address, was_trusted in visited if was_trusted)
+    def _is_still_allowed(self, entry: Entry) -> bool:
+        return all(self._fetcher.route(address)[1] for address, was_trusted in entry.visited if was_trusted)
 
     def _fetch(self, url: str, polite: bool) -> tuple[Entry, float]:
-        # The page has the tables that the API leaves out, but a mirror may serve nothing but the API.
-        article = article_of(url)
-        if article and self._settings.wikipedia_url:
-            with contextlib.suppress(ToolError):
-                return Entry(self._wikipedia.article(*article)), PAGE_KEPT_SECONDS
-        fetched = self._fetcher.get(url, approve=self._robots.check if polite else None)
+        # A Wikipedia page has the tables that the API leaves out, but a mirror may serve nothing but the API.
+        api_first = bool(self._settings.wikipedia_url)
+        if api_first and (article := self._article(url)):
+            return Entry(article), PAGE_KEPT_SECONDS
+        try:
+            fetched = self._fetcher.get(url, approve=self._robots.check if polite else None)
+        except StatusError as error:
+            if not api_first and error.status != 404 and (article := self._article(url)):
+                return Entry(article), PAGE_KEPT_SECONDS
+            raise
         visited = tuple((address, self._fetcher.route(address)[1]) for address in fetched.visited)
         is_jma = host_and_port(fetched.url)[0] == _JMA_HOST or fetched.url.startswith(
             f"{self._settings.jma_url}/bosai/"
         )
         return Entry(_document(fetched, is_jma), visited), _lifetime(fetched, is_jma)
+
+    def _article(self, url: str) -> Document | None:
+        if named := article_of(url):
+            with contextlib.suppress(ToolError):
+                return self._wikipedia.article(*named)
+        return None
 
 
 def _document(fetched: Fetched, is_jma: bool) -> Document:

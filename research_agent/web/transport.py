@@ -3,6 +3,7 @@
 import contextlib
 import os
 import socket
+import ssl
 import threading
 from typing import Any
 
@@ -14,6 +15,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import NewConnectionError
 from urllib3.util.connection import create_connection
 
+from research_agent.errors import ToolError, UnreachableError
 from research_agent.web.addresses import PrivateAddressError, host_and_port, is_public, looks_private
 
 CONNECT_SECONDS = 5.0
@@ -22,14 +24,25 @@ _POOLED_CONNECTIONS = 16
 _this_thread = threading.local()
 
 
+class DroppedError(ToolError):
+    """The connection ended early, as a kept-alive one may at any time."""
+
+
 class Line:
     """The socket that one fetch is reading. Socket timeouts restart at every byte, so they never end a drip."""
 
     def __init__(self) -> None:
         self.socket: socket.socket | None = None
         self.connected = False
+        self.is_cut = False
+
+    def hold(self, connection: socket.socket) -> None:
+        self.socket, self.connected = connection, True
+        if self.is_cut:  # it connected after the deadline
+            self.cut()
 
     def cut(self) -> None:
+        self.is_cut = True
         if (held := self.socket) is not None:
             with contextlib.suppress(OSError):
                 socket.socket.shutdown(held, socket.SHUT_RDWR)
@@ -37,7 +50,7 @@ class Line:
 
 class _Connection(HTTPConnection):
     def getresponse(self) -> Any:  # type: ignore[override]
-        _this_thread.line.socket, _this_thread.line.connected = self.sock, True
+        _this_thread.line.hold(self.sock)
         return super().getresponse()
 
     def _new_conn(self) -> socket.socket:
@@ -109,3 +122,29 @@ def _public_addresses(host: str, port: int) -> list[str]:
     if not all(map(is_public, addresses)):
         raise PrivateAddressError(host, port)
     return addresses
+
+
+def explained(error: BaseException, host: str, connected: bool) -> ToolError:
+    """A short plain reason for what requests or urllib3 raised."""
+    causes = [error]
+    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+        causes.append(cause)
+
+    def due_to(kind: type[BaseException]) -> bool:
+        return any(isinstance(cause, kind) for cause in causes)
+
+    if due_to(ssl.SSLCertVerificationError):
+        return ToolError(f"The TLS certificate of {host} could not be verified.")
+    if due_to(requests.exceptions.ProxyError) or due_to(requests.exceptions.InvalidSchema):
+        return UnreachableError(f"Could not connect to {host} through the proxy (HTTPS_PROXY, HTTP_PROXY).")
+    if due_to(requests.exceptions.ContentDecodingError):
+        return ToolError(f"The compressed reply of {host} is damaged.")
+    if connected or due_to(ConnectionResetError) or due_to(BrokenPipeError):
+        return DroppedError(f"{host} closed the connection before its reply was complete.")
+    if due_to(ssl.SSLError):
+        return ToolError(f"No secure connection to {host} could be agreed.")
+    if due_to(socket.gaierror):
+        return UnreachableError(f"Could not find {host}: no such host, or no network.")
+    if due_to(ConnectionRefusedError):
+        return UnreachableError(f"Could not connect to {host}: connection refused.")
+    return UnreachableError(f"Could not connect to {host}.")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from research_agent.errors import ToolError
 
@@ -34,6 +34,7 @@ _BARE_PARTICLE = re.compile("(?:[をのとやはがにでへも]|から)(?:$|[^�
 _OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]{0,30}://|(?:file|data|javascript|mailto|view-source):", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,10}(?P<ending>[a-z]{2,24})(?::\d+)?(?=[/?#]|$)", re.IGNORECASE)
 _FILE_ENDINGS = frozenset({"txt", "md", "csv", "tsv", "json", "html", "htm", "pdf", "docx", "xlsx", "xml", "py"})
+_DOCUMENT_ENDINGS = frozenset({"pdf", "docx", "xlsx", "csv", "html", "htm"})
 _TRACKING = re.compile(r"(?:utm_\w+|[gfdy]b?clid|msclkid|srsltid|igshid|mc_[ce]id|_ga|_gl)(?:=|$)", re.IGNORECASE)
 _QUOTES = {'"': '"', "'": "'", "`": "`", "<": ">", "「": "」", "『": "』", "“": "”"}
 
@@ -68,14 +69,22 @@ def clean_url(text: str) -> str:
     if not urls:
         raise ToolError(f"{text[:80]!r} is not a URL. Give one that starts with https:// or http://.")
     url = urls[0]
-    # Alone in an argument, a closing "." or "!" can be part of a title: /wiki/Apple_Inc.
-    if "/wiki/" in url and re.fullmatch(r"[.!?！？。]+", bare.removeprefix(url)) and not bare.endswith("。"):
-        url = bare
+    if bare.startswith(url) and _goes_on(url, bare.removeprefix(url)):
+        url = bare.replace(" ", "%20")
     try:
         _ = urlsplit(url).port
     except ValueError as error:
         raise ToolError(f"{url[:80]!r} is not a valid URL.") from error
     return url
+
+
+def quotable_url(url: str) -> str:
+    """`url` as it is if it would be found whole in prose, else percent-encoded: /wiki/夢を見る, /wiki/Apple_Inc."""
+    origin = re.match("[^/]*//[^/?#]*", url)
+    if not origin or find_urls(url) == [url]:
+        return url
+    rest = quote(url[origin.end() :], safe="%/:?#@!$&*+,;=()", errors="replace")
+    return origin[0] + re.sub(r"[.,;:!*]$", lambda last: f"%{ord(last[0]):02X}", rest)
 
 
 def canonical_url(url: str) -> str:
@@ -94,6 +103,18 @@ def canonical_url(url: str) -> str:
     user, at, _ = parts.netloc.rpartition("@")
     query = "&".join(pair for pair in _decoded(parts.query).split("&") if pair and not _TRACKING.match(pair))
     return f"{parts.scheme}://{user}{at}{host}{_decoded(parts.path) or '/'}{'?' if query else ''}{query}"
+
+
+def _goes_on(url: str, tail: str) -> bool:
+    """Whether `tail`, which would end `url` in prose, belongs to it when the two make up a whole argument."""
+    if not tail or url.count("/") < 3:
+        return False
+    if re.fullmatch("[.!?！？]+", tail):
+        return "/wiki/" in url  # Apple_Inc.
+    if tail[0] == "|":
+        return "?" in url and " " not in tail
+    is_file_name = tail.rpartition(".")[2].lower() in _DOCUMENT_ENDINGS and tail.count(" ") <= 2
+    return is_file_name and "." not in url.rpartition("/")[2] and not re.search(r"を|://|\bto ", tail)
 
 
 def _decoded(part: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from research_agent.errors import ToolError
 from research_agent.text.plain import printable, shorten
 from research_agent.types import Hit
-from research_agent.web.urls import MAX_URL_CHARS, canonical_url
+from research_agent.web.urls import MAX_URL_CHARS, canonical_url, quotable_url
 
 MAX_HITS = 10
 MAX_QUERY_CHARS = 400
@@ -54,7 +54,7 @@ def hits_of(rows: Any, *, url: str, snippet: str) -> list[Hit]:
         address = printable(address).strip().replace(" ", "%20") if isinstance(address, str) else ""
         if len(address) <= MAX_URL_CHARS and _WEB_URL.fullmatch(address):
             title = plain(row.get("title"), MAX_TITLE_CHARS) or address
-            hits.append(Hit(title, address, plain(row.get(snippet), MAX_SNIPPET_CHARS)))
+            hits.append(Hit(title, quotable_url(address), plain(row.get(snippet), MAX_SNIPPET_CHARS)))
     return distinct(hits)
 
 

@@ -14,15 +14,19 @@ from research_agent.web.fetch import MAX_QUEUE_SECONDS, MAX_RETRY_AFTER_SECONDS,
 from research_agent.web.search.hits import MAX_HITS, checked_query, dig, hits_of, plain
 from research_agent.web.search.service import json_object
 from research_agent.web.turns import HostLimit
+from research_agent.web.urls import quotable_url
 
 MAX_QUERY_CHARS = 300
 # Wikimedia asks for one call at a time, from the whole process.
 _TURNS = HostLimit(at_once=1)
 _ARTICLE_URL = re.compile(r"https?://(ja|en)(?:\.m)?\.wikipedia\.org/wiki/([^?#]+)(?:#.*)?", re.IGNORECASE)
 _HEADING = re.compile(r"(={2,6}) (.+) \1")
-_ASKING = frozenset(
-    {"教え", "調べ", "知り", "まとめ", "とは", "何", "なに", "いつ", "どこ", "誰", "ください", "下さい"}
+_QUESTION = re.compile(
+    r"(?:[はか何][?？]|とは|ですか|ますか)$|について|教えて|調べて|ください"
+    r"|^(?:what|wh[oy]|when|where|which|how) .*\?$",
+    re.I,
 )
+_ASKING = frozenset({"教え", "調べ", "まとめ", "何", "なに"})
 
 
 class Wikipedia:
@@ -32,11 +36,10 @@ class Wikipedia:
     def search(self, query: str, language: Language) -> list[Hit]:
         """Articles, best first. MediaWiki wants every word to match, so a question is cut down to its keywords."""
         query = checked_query(query)
-        if hits := self._search(query, language):
-            return hits
         words = _keywords(query)
-        for attempt in dict.fromkeys((" ".join(words), " OR ".join(words))):
-            if attempt not in ("", query) and (hits := self._search(attempt, language)):
+        exact = (" ".join(words), query) if _QUESTION.search(query) else (query, " ".join(words))
+        for attempt in dict.fromkeys((*exact, " OR ".join(words))):
+            if attempt and (hits := self._search(attempt, language)):
                 return hits
         return []
 
@@ -90,13 +93,8 @@ def article_of(url: str) -> tuple[str, Language] | None:
 
 
 def _article_url(title: str, language: Language) -> str:
-    """Letters stay readable; punctuation that would end a URL in prose is encoded."""
-    path = re.sub(r"[^\w()/:,.・-]|[.,:]$", lambda match: _encoded(match[0]), printable(title).replace(" ", "_"))
-    return f"https://{language}.wikipedia.org/wiki/{path}"
-
-
-def _encoded(character: str) -> str:
-    return "%2E" if character == "." else quote(character, safe="")
+    path = re.sub("[%?#]", lambda match: quote(match[0]), printable(title).replace(" ", "_"))
+    return quotable_url(f"https://{language}.wikipedia.org/wiki/{path}")
 
 
 def _text(extract: str, url: str) -> str:
