@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from research_agent.errors import BudgetError
-from research_agent.research import briefing
+from research_agent.research import briefing, excerpts
 from research_agent.research.draft import without_empty_sections
 from research_agent.research.figures import figures_differ
 from research_agent.research.gather import Findings
@@ -136,13 +136,13 @@ def _unsaid(body: Sequence[Block], said: set[str]) -> list[Block]:
 
 def _from_excerpts(job: Job, numbers: Mapping[str, int]) -> _Text:
     words, topic = WORDING[job.language], job.topic
-    answers, others = briefing.answering_excerpts(topic, job.passages) if topic.pointed else ([], [])
+    answers, others = excerpts.answering_excerpts(topic, job.passages) if topic.pointed else ([], [])
     if answers:
-        body = briefing.answer_blocks(answers, numbers, words.answer)
-        body += briefing.answer_blocks(others, numbers, words.related)
+        body = briefing.answer_blocks(topic, answers, numbers, words.answer)
+        body += briefing.answer_blocks(topic, others, numbers, words.related)
     else:
-        others = briefing.survey_excerpts(topic, job.passages, job.excerpts)
-        body = briefing.survey_blocks(others, numbers, words)
+        others = excerpts.survey_excerpts(topic, job.passages, job.excerpts)
+        body = briefing.survey_blocks(others, numbers, words.excerpts)
     used = [excerpt.passage for excerpt in [*answers, *others]]
     notices = [words.figures_differ] if len(answers) > 1 else []
     if missing := _unmentioned(topic, job.passages, plenty=len(used) >= _PLENTY):
@@ -164,7 +164,7 @@ def _unmentioned(topic: Topic, passages: Sequence[Passage], *, plenty: bool) -> 
 
 def _other_figures(job: Job, body: Sequence[Block], numbers: Mapping[str, int]) -> _Text:
     """The figures that a model left out where its sources disagree."""
-    answers, _ = briefing.answering_excerpts(job.topic, job.passages) if job.topic.wants_figure else ([], [])
+    answers, _ = excerpts.answering_excerpts(job.topic, job.passages) if job.topic.wants_figure else ([], [])
     quotes = [each.claim.quote or "" for each in sentences_of(list(body)) if each.claim.verdict == "supported"]
     left_out = [
         answer
@@ -174,5 +174,5 @@ def _other_figures(job: Job, body: Sequence[Block], numbers: Mapping[str, int]) 
     if len(answers) < 2 or not left_out:
         return _Text()
     words = WORDING[job.language]
-    blocks = briefing.answer_blocks(left_out, numbers, words.other_figures)
+    blocks = briefing.answer_blocks(job.topic, left_out, numbers, words.other_figures)
     return _Text(blocks, [answer.passage for answer in left_out], [words.figures_differ])

@@ -32,9 +32,9 @@ class _Effort:
 
 
 _EFFORT: dict[Depth, _Effort] = {
-    "quick": _Effort(queries=0, first_pages=8, more_pages=4, rounds=0, excerpts=8),
-    "standard": _Effort(queries=3, first_pages=8, more_pages=4, rounds=0, excerpts=12),
-    "deep": _Effort(queries=4, first_pages=10, more_pages=8, rounds=2, excerpts=24),
+    "quick": _Effort(queries=0, first_pages=8, more_pages=4, rounds=0, excerpts=10),
+    "standard": _Effort(queries=3, first_pages=8, more_pages=4, rounds=0, excerpts=20),
+    "deep": _Effort(queries=4, first_pages=10, more_pages=8, rounds=2, excerpts=40),
 }
 _MOST_GIVEN_QUERIES = 5
 

@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
 from research_agent.documents.ranking import score_passages
 from research_agent.research.prose import Fingerprint, fingerprint, is_site_talk
-from research_agent.research.topic import Topic, keywords_of
+from research_agent.research.subject import on_subject
+from research_agent.research.topic import Topic
 from research_agent.text.plain import language_of
-from research_agent.text.sentences import split_sentences
 from research_agent.types import Passage
 
 CANDIDATES = 80
@@ -72,26 +71,6 @@ def main_content(passages: Sequence[Passage]) -> list[Passage]:
             place[passage] = (in_section[passage.heading] if n > 2 else 0, n)
             in_section[passage.heading] += 1
     return without_repeats(Topic("", (), False, False), sorted(place, key=place.__getitem__)[:CANDIDATES])
-
-
-def on_subject(topic: Topic, candidates: Sequence[Passage], passages: Sequence[Passage]) -> list[Passage]:
-    """Those about a name in the question: an article on Akita that mentions Hokkaido in passing is not."""
-
-    def named(text: str) -> bool:
-        return any(name.is_in(text) for name in topic.names)
-
-    if not topic.names:
-        return list(candidates)
-    about = {p.url for p in candidates if named(f"{p.title}\n{PurePath(p.url).stem}")}
-    about |= {p.url for p in passages if p.position == 0 and named("".join(split_sentences(p.text)[:1]))}
-
-    def fits(passage: Passage) -> bool:
-        if passage.url in about or named(passage.heading):
-            return True
-        about_another = about and any(keyword.is_name for keyword in keywords_of(passage.title))
-        return named(passage.text[: 60 if passage.text.isascii() else 15] if about_another else passage.text)
-
-    return list(filter(fits, candidates))
 
 
 def without_repeats(topic: Topic, passages: Iterable[Passage]) -> list[Passage]:

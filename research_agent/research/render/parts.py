@@ -56,6 +56,11 @@ def references(report: Report) -> list[Reference]:
     ]
 
 
+def separator(title: str, url: str) -> str:
+    """A file's name may hold spaces, so a space alone would not show where the title ends."""
+    return "" if not title else " " if is_web_address(url) else " — "
+
+
 def _only_names_the_file(source: Source) -> bool:
     path = PurePath(source.url)
     return source.title == source.url or (not is_web_address(source.url) and source.title in (path.name, path.stem))

@@ -63,7 +63,7 @@ def _lay_out(
         previous = block.kind
     if references := parts.references(report):
         lines = (
-            " ".join(filter(None, [f"[{n}]", escape(title), address(url)])) + pages
+            f"[{n}] {escape(title)}{parts.separator(title, url)}{address(url)}{pages}"
             for n, title, url, pages in references
         )
         chunks += [heading(words.sources, 2), line_break.join(lines)]

@@ -38,7 +38,7 @@ def as_docx(report: Report) -> bytes:
     if references := parts.references(report):
         document.add_heading(words.sources, 1)
         for n, title, url, pages in references:
-            document.add_paragraph(" ".join(filter(None, [f"[{n}]", title, url])) + pages)
+            document.add_paragraph(f"[{n}] {title}{parts.separator(title, url)}{url}{pages}")
     if skipped := parts.skipped_lines(report):
         document.add_heading(words.skipped, 1)
         for line in skipped:
