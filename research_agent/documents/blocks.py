@@ -54,7 +54,7 @@ def parse_html(text: str) -> Any:
     for closing in ("</body>", "</html>", "</BODY>", "</HTML>"):
         text = text.replace(closing, "")
     data = printable(text).encode()
-    limits.check_markup(data)
+    limits.check_markup(data, limits.MAX_HTML_TAGS)
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(data, parser) if data.strip() else None
     if any("depth" in error.message for error in parser.error_log):

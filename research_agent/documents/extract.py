@@ -1,6 +1,7 @@
 """From the bytes of a page or file to its main text. Each format's module is imported only when it is needed."""
 
 import contextlib
+import importlib
 import os
 import re
 import stat
@@ -88,9 +89,8 @@ def warm_up() -> None:
     from research_agent.text.words import tokenizer
 
     tokenizer()
-    import trafilatura  # noqa: F401
-
-    import research_agent.documents.html  # noqa: F401
+    importlib.import_module("research_agent.documents.webpage")
+    importlib.import_module("trafilatura")
 
 
 def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Document:
@@ -104,7 +104,7 @@ def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Documen
     limits.check_count(text.count("\n"), limits.MAX_LINES, "lines")
     kind = _kind(text, stated, _KINDS.get(suffix[1:]))
     if kind == "html":
-        from research_agent.documents.html import read_html
+        from research_agent.documents.webpage import read_html
 
         return read_html(text, url)
     if kind == "xml":

@@ -16,7 +16,7 @@ _LABELLED_CHARS = 80
 
 def parse_xml(data: bytes, encoding: str | None = None) -> Any:
     """The root element. Entities are never expanded, so XML can neither read files nor blow up."""
-    limits.check_markup(data)
+    limits.check_markup(data, limits.MAX_XML_TAGS)
     parser = etree.XMLParser(
         encoding=encoding, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
     )

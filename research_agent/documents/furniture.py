@@ -78,7 +78,7 @@ def _is_named(element: Any, mostly_links: bool) -> bool:
     if not attributes or tag in ("html", "body", "main", "article"):
         return False
     if "hidden" in attributes or _HIDDEN.search(attributes.get("style", "")):
-        return attributes.get("hidden") != "until-found" and attributes.get("role") != "tabpanel"
+        return bool(attributes.get("hidden") != "until-found" and attributes.get("role") != "tabpanel")
     names = attributes.get("class", "")
     if tag == "sup":
         return "reference" in names

@@ -4,8 +4,11 @@ from research_agent.errors import ToolError
 
 MAX_FILE_BYTES = 50_000_000
 MAX_TEXT_BYTES = 20_000_000  # of HTML, XML, JSON, CSV or plain text, and of a Word file's unpacked text
-MAX_TAGS = 600_000  # tags and attributes, each of which takes a few hundred bytes once parsed
+# Tags and attributes, each of which takes hundreds of bytes once parsed.
+MAX_HTML_TAGS = 250_000
+MAX_XML_TAGS = 1_000_000
 MAX_LINES = 1_000_000
+MAX_CELLS = 2_000_000
 MAX_JSON_VALUES = 1_000_000
 MAX_JSON_DEPTH = 100
 MAX_PDF_PAGES = 1000
@@ -27,6 +30,6 @@ def check_count(count: int, limit: int, things: str) -> None:
         raise ToolError(f"It is too large: the limit is {limit:,} {things}.")
 
 
-def check_markup(data: bytes) -> None:
+def check_markup(data: bytes, max_tags: int) -> None:
     check_size(len(data), MAX_TEXT_BYTES)
-    check_count(data.count(b"<") - data.count(b"</") + data.count(b"="), MAX_TAGS, "tags and attributes")
+    check_count(data.count(b"<") - data.count(b"</") + data.count(b"="), max_tags, "tags and attributes")

@@ -17,6 +17,8 @@ _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 
 def one_line(text: str) -> str:
     """`text` with runs of space collapsed; a line break inside Japanese leaves no space."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     text = _INVISIBLE.sub("", printable(text))
     return _SPACES.sub(" ", _BREAK_IN_JAPANESE.sub("", text) if "\n" in text else text).strip()
 

@@ -25,7 +25,9 @@ from research_agent.documents.pdf_layout import Glyph, page_text
 from research_agent.errors import ToolError
 
 _NO_REAL_TITLE = re.compile(r"^Microsoft \w+ - |\.\w{2,4}$|^(untitled|無題|slide|スライド|PowerPoint)", re.IGNORECASE)
-_PATH_SEGMENTS = re.compile(rb"(?<=[\r\n])(?:(?:[-.\d]++ ){2,6}+(?:[mlcvy]|re)\s++)++")
+_STRING_OR_PATH = re.compile(
+    rb"(\((?:[^()\\]|\\.|\([^()]*+\))*+\))|(?<=\s)(?:(?:[-.\d]++\s++){2,6}+(?:[mlcvy]|re)\s++)++", re.DOTALL
+)
 _UNKNOWN = "\ufffd"
 
 
@@ -42,7 +44,7 @@ class _Interpreter(PDFPageInterpreter):
         """Most of the time on a page with a chart goes to parsing its lines and curves, so cut those first."""
         for stream in map(resolve1, streams):
             if isinstance(stream, PDFStream):
-                stream.data = _PATH_SEGMENTS.sub(b"", stream.get_data())
+                stream.data = _STRING_OR_PATH.sub(rb"\1", stream.get_data())
         super().execute(streams)
 
 

@@ -70,10 +70,12 @@ def _flat(value: object) -> str | None:
 def read_table(text: str, url: str) -> Document:
     """A line for each row. The header becomes a heading, so that every passage keeps its column names."""
     text = re.sub(r"\Asep=.\n", "", text.replace("\x00", ""))
+    delimiter = _delimiter(text)
+    limits.check_count(text.count(delimiter), limits.MAX_CELLS, "cells")
     lines: list[str] = []
     header_passed = False
     try:
-        for row in csv.reader(io.StringIO(text), delimiter=_delimiter(text), skipinitialspace=True):
+        for row in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True):
             cells = [one_line(cell) for cell in row]
             filled = [cell for cell in cells if cell]
             if not filled:

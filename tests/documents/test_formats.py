@@ -73,6 +73,7 @@ LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11'
         (b"[" + b"[]," * 600_000 + b"[]]", "values"),
         (b'<?xml version="1.0"?>' + b"<a>" * 1000, "too deeply"),
         (b" \n", "empty"),
+        (b"a\n" * 1_000_001, "lines"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -129,8 +130,10 @@ def test_a_table_reads_the_same_however_it_was_saved(separator, encoding):
 
 
 def test_a_feed_gives_its_entries():
-    feed = """<?xml version="1.0" encoding="Shift_JIS"?><rss><channel><title>港だより</title><item><title>初水揚げ</title>
-    <link>http://127.0.0.1/1</link><description>&lt;p&gt;鮭が揚がった。&lt;/p&gt;</description></item></channel></rss>"""
+    feed = """<?xml version="1.0" encoding="Shift_JIS"?><rss><channel><title>港だより</title>
+    <item><title>初水揚げ</title>
+    <link>http://127.0.0.1/1</link><description>&lt;p&gt;鮭が揚がった。&lt;/p&gt;</description>
+    </item></channel></rss>"""
     document = extract(feed.encode("cp932"), URL)
     assert (document.title, document.text) == ("港だより", "# 初水揚げ\n鮭が揚がった。")
     assert document.links == ("http://127.0.0.1/1",)

@@ -117,7 +117,7 @@ def test_links_are_absolute_web_addresses():
 
 @pytest.mark.parametrize(
     ("body", "reason"),
-    [("<script>draw()</script>", "JavaScript"), ("<div>" * 5000 + "奥", "too deeply"), ("<i>" * 700_000, "600,000")],
+    [("<script>draw()</script>", "JavaScript"), ("<div>" * 5000 + "奥", "too deeply"), ("<i>" * 700_000, "250,000")],
     ids=["script", "deep", "many"],
 )
 def test_refusals_say_why(body, reason):

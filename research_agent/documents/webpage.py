@@ -5,6 +5,7 @@ votes for lines of the page, and the article is those lines and the text that st
 """
 
 import copy
+import warnings
 from collections import Counter
 from typing import Any
 
@@ -23,6 +24,9 @@ _MAX_TERM_CHARS = 20
 _PARAGRAPH_CHARS = 60
 _PORTAL_CHARS = 2000
 _SIGN_UP_FIELDS = "count(.//input[@type='email' or @type='password' or @type='text'] | .//textarea)"
+
+# Importing trafilatura warns about proxies for its downloader, which is never used.
+warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
 
 
 def read_html(text: str, url: str) -> Document:
