@@ -36,12 +36,10 @@ def _read(source: str, fresh: bool) -> Document:
         from research_agent.documents.extract import read_file
 
         return read_file(path)
-    try:
-        url = clean_url(source)
-    except ToolError:
-        if "://" in source:
-            raise
-        raise ToolError("There is no such file, and it is not a URL that starts with https:// or http://.") from None
+    # A mistyped file name such as notes.log must not be taken for a host.
+    if not ("://" in source or "：／／" in source or source.startswith("www.")):
+        raise ToolError("There is no such file, and it is not a URL that starts with https:// or http://.")
+    url = clean_url(source)
 
     from research_agent.settings import load_settings
     from research_agent.web.fetch import Fetcher

@@ -49,7 +49,7 @@ class Line:
 
 
 class _Connection(HTTPConnection):
-    def getresponse(self) -> Any:  # type: ignore[override]
+    def getresponse(self) -> Any:
         _this_thread.line.hold(self.sock)
         return super().getresponse()
 

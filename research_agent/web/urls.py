@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote, urlsplit
 from research_agent.errors import ToolError
 
 MAX_URL_CHARS = 8000
+# An archive or redirect link holds other URLs. The bound keeps a text full of them from being scanned over and over.
+_MAX_NESTED_URLS = 4
 
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _WIDE_URL = re.compile("ｈｔｔｐｓ?：／／[！-～]+")
@@ -19,7 +21,6 @@ _ENDS = frozenset('"<>`\\|、。，「」『』【】《》〈〉“”‘’　
 _CLOSERS = {")": "(", "]": "[", "}": "{", "）": "（"}
 _SEPARATORS = "/=#_-+:&?(.,"
 _JAPANESE = re.compile("[々-〇ぁ-ヿ㐀-鿿]")
-_NEXT_URL = re.compile(r"(?<![/=:?])https?://", re.IGNORECASE)
 _READ = (
     "読|よん|よみ|取得|要約|開|見|参照|参考|調べ|まとめ|確認|翻訳|訳|検証|教え|保存|使|比|解析|分析|説明|元に|もとに"
 )
@@ -133,13 +134,17 @@ def _rest(text: str, start: int, opener: str) -> str:
         return ""
     end, limit = start, min(len(text), start + MAX_URL_CHARS)
     opened: list[int] = []
-    segment_is_japanese = False
+    segment_is_japanese, nested = False, 0
     while end < limit:
         character, previous = text[end], text[end - 1]
         if character in _ENDS or character.isspace() or not character.isprintable():
             break
-        if character == "'" == opener or (character in "hH" and _NEXT_URL.match(text, end)):
+        if character == "'" == opener:
             break
+        if character in "hH" and _SCHEME.match(text, end):
+            nested += 1
+            if previous not in "/=:?" or nested > _MAX_NESTED_URLS:
+                break
         if character in _CLOSERS:
             if not opened or text[opened[-1]] != _CLOSERS[character]:
                 break

@@ -52,7 +52,7 @@ def test_read_prints_a_file(cli):
 
 @pytest.mark.parametrize(
     ("source", "reason"),
-    [("missing.txt", "no such file"), ("", "no such file"), (".", "folder"), ("file:///tmp/a", "Only http")],
+    [("missing.log", "no such file"), ("", "no such file"), (".", "folder"), ("file:///tmp/a", "Only http")],
 )
 def test_read_says_why_it_cannot(cli, source, reason):
     result = cli("read", source, "--json")
