@@ -93,10 +93,12 @@ def _sections(job: Job) -> dict[str, list[Passage]]:
     sections: dict[str, list[Passage]] = {}
     unused = list(job.findings.passages)
     for question in job.sections:
-        passages = select_passages(topic_of(question), unused, found_by_search=job.findings.pages)
+        topic = topic_of(question)
+        passages = select_passages(topic, unused, found_by_search=job.findings.pages)
         if passages and len(sections) < MAX_SECTIONS:
             sections[question] = passages[:_SECTION_PASSAGES]
-            unused = [passage for passage in unused if passage not in passages[:3]]
+            taken = [passage for passage in passages[:3] if topic.coverage(labelled(passage)) == 1]
+            unused = [passage for passage in unused if passage not in taken]
     return sections
 
 

@@ -40,13 +40,14 @@ def select_passages(
     best = _best(scores)
     by_source = _by_source(best)
     related = {url for url, own in by_source.items() if _is_related(topic, own, url in found_by_search)}
+    foreign = set()
     if translate:
         language = language_of(topic.question)
         for url, own in _by_source(passages).items():
             if url in found_by_search and language_of(" ".join(passage.text for passage in own[:5])) != language:
-                related.add(url)
+                foreign.add(url)
                 scores |= {p: max(scores.get(p, 0), 0.5 / (1 + n / 5)) for n, p in enumerate(own[:10])}
-                by_source[url] = own[:10]
+    related |= foreign
     if not related:
         return []
     if topic.pointed:
@@ -55,7 +56,8 @@ def select_passages(
         weighed = {p: score * (_OFF_SUBJECT_WEIGHT if p in off else 1) for p, score in scores.items()}
         return without_repeats(topic, _best(weighed))
     candidates = _best({passage: score for passage, score in scores.items() if passage.url in related})
-    candidates = on_subject(topic, candidates, passages) or candidates
+    fitting = set(on_subject(topic, candidates, passages, found_by_search))
+    candidates = [passage for passage in candidates if passage in fitting or passage.url in foreign]
     direct = [p for p in candidates if not topic.aspects or any(k.is_touched_in(labelled(p)) for k in topic.aspects)]
     rest = [p for p in candidates if p not in direct and (p.url in found_by_search or p.position == 0)]
     return without_repeats(topic, [*_spread(direct, scores), *_spread(rest, scores)])

@@ -1,7 +1,7 @@
 """Telling a passage about the question's subject from one that only mentions it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 from research_agent.research.topic import Topic, keywords_of
@@ -12,7 +12,9 @@ _PREFECTURE = re.compile("[一-鿿]{2}県|北海道|東京都|京都府|大阪�
 _ENGLISH_OPENING = 40
 
 
-def on_subject(topic: Topic, candidates: Sequence[Passage], passages: Sequence[Passage]) -> list[Passage]:
+def on_subject(
+    topic: Topic, candidates: Sequence[Passage], passages: Sequence[Passage], found_by_search: Collection[str] = ()
+) -> list[Passage]:
     """The `candidates` about a name in the question. `passages` are all that is known of their sources."""
     if not topic.names:
         return list(candidates)
@@ -21,7 +23,12 @@ def on_subject(topic: Topic, candidates: Sequence[Passage], passages: Sequence[P
         return any(name.is_in(text) for name in topic.names)
 
     about = {p.url for p in candidates if named(f"{p.title}\n{PurePath(p.url).stem}")}
-    about |= {p.url for p in passages if p.position == 0 and named("".join(split_sentences(p.text)[:1]))}
+    openings = (p for p in passages if p.position == 0 and not _PREFECTURE.search(p.title))
+    about |= {p.url for p in openings if named("".join(split_sentences(p.text)[:1]))}
+    # A search for the subject found it, it names the subject, and its title names no other.
+    about |= {
+        p.url for p in candidates if p.url in found_by_search and not (about and _has_name(p.title)) and named(p.text)
+    }
     asks_of_prefecture = _PREFECTURE.search(topic.question)
 
     def fits(passage: Passage) -> bool:
@@ -30,11 +37,15 @@ def on_subject(topic: Topic, candidates: Sequence[Passage], passages: Sequence[P
         if passage.url in about:
             elsewhere = asks_of_prefecture and _PREFECTURE.search(f"{passage.heading} {passage.text}")
             return not elsewhere or named(passage.text)
-        if about and any(keyword.is_name for keyword in keywords_of(passage.title)):
+        if about and _has_name(passage.title):
             return _speaks_of(topic, passage.text)
         return named(passage.text)
 
     return list(filter(fits, candidates))
+
+
+def _has_name(title: str) -> bool:
+    return any(keyword.is_name for keyword in keywords_of(title))
 
 
 def _speaks_of(topic: Topic, text: str) -> bool:

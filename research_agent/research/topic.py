@@ -20,6 +20,8 @@ _REQUEST = re.compile(
     r"|read|look up|find out|this (?:page|article|document))\b",
     re.IGNORECASE,
 )
+# Japanese pages on Japan seldom say so.
+_GOES_UNSAID = ("日本", "全国")
 _ASKS_FIGURE = re.compile(
     r"いくつ|いくら|いつ(?!も)|ど[のれ][くぐ]らい|どれだけ|何[年月日時人個回歳位台本件円％%割倍度万キメトパ]"
     r"|(?:[量数率額]|人口|面積|標高|価格|値段|料金|[高長深広重]さ)(?:は|を|について|[?？。\s]*$)"
@@ -74,7 +76,7 @@ class Topic:
 
     def phrase(self, keyword: Keyword) -> str:
         """The word as it was asked: 名産品 for 名産."""
-        found = re.search(f"{re.escape(keyword.word)}[一-鿿]?(?![一-鿿])", self.question)
+        found = re.search(f"(?<![一-鿿])[一-鿿]?{re.escape(keyword.word)}[一-鿿]?(?![一-鿿])", self.question)
         return found[0] if found else keyword.word
 
     def coverage(self, text: str) -> float:
@@ -103,16 +105,17 @@ def keywords_of(text: str) -> tuple[Keyword, ...]:
 
 
 def _japanese_words(text: str) -> list[tuple[str, str, bool]]:
-    content, found, after_noun = set(terms(text)), [], False
-    for morpheme in morphemes(text):
+    content, found, pieces = set(terms(text)), [], morphemes(text)
+    nouns = {n for n, morpheme in enumerate(pieces) if morpheme.tags[0] in ("名詞", "接尾辞")}
+    for n, morpheme in enumerate(pieces):
         word, kind = morpheme.surface, morpheme.tags[0]
-        # The 県 of 香川県 and the 量 of 収穫量 say little by themselves.
-        is_affix = kind in ("接頭辞", "接尾辞") or (after_noun and len(word) == 1)
-        after_noun = kind in ("名詞", "接尾辞")
+        # The 県 of 香川県 and the 半 of 半導体 say little by themselves.
+        in_compound = n - 1 in nouns or (n + 1 in nouns and len(pieces[n + 1].surface) > 1)
+        is_affix = kind in ("接頭辞", "接尾辞") or (in_compound and len(word) == 1)
         if word.isascii():
             found += [(word, term, not word.islower() and not word.isdigit()) for term in terms(word)]
         elif not is_affix and (term := morpheme.normal.lower().replace(" ", "")) in content:
-            found.append((word, term, morpheme.tags[1] == "固有名詞"))
+            found.append((word, term, morpheme.tags[1] == "固有名詞" and word not in _GOES_UNSAID))
     return found
 
 

@@ -105,10 +105,8 @@ def test_a_click_on_a_citation_shows_the_quote_in_a_browser(tmp_path):
         const seen = {before, after: page.body.innerText, images: page.images.length};
         document.body.textContent = JSON.stringify(seen)"></iframe>"""
     )
-    flags = (
-        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync "
-        "--disable-component-update --allow-file-access-from-files --dump-dom"
-    ).split()
+    flags = ["--headless", "--no-first-run", "--allow-file-access-from-files", "--dump-dom"]
+    flags += [f"--disable-{part}" for part in ("gpu", "quic", "background-networking", "sync", "component-update")]
     flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
     flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
 

@@ -55,7 +55,8 @@ def test_the_prompt_shrinks_until_the_model_takes_it():
 def test_nothing_that_was_not_read_can_be_cited():
     draft = (
         f"# 報告 [9] https://made-up.test/a\n{FACT}[2]\n\n北見市の玉ねぎの収穫量は42万トンである。[1]\n\n"
-        "## 輸出は99万トン\n輸出先の首位は台湾である。[7] 価格は[倍](https://made-up.test/b)で、`https://made-up.test/c` にある。\n\n"
+        "## 輸出は99万トン\n輸出先の首位は台湾である。[7] "
+        "価格は[倍](https://made-up.test/b)で、`https://made-up.test/c` にある。\n\n"
         "## 出典\n[1] 統計 https://made-up.test/d"
     )
     library = Library(write=draft)

@@ -68,7 +68,8 @@ def _lay_out(
         )
         chunks += [heading(words.sources, 2), line_break.join(lines)]
     if skipped := parts.skipped_lines(report):
-        chunks += [heading(words.skipped, 2), "\n".join(f"- {escape(line)}" for line in skipped)]
+        # Under the source list, these are not taken for claims.
+        chunks += [heading(words.skipped, 3 if references else 2), "\n".join(f"- {escape(line)}" for line in skipped)]
     if tally := parts.tally(report):
         chunks.append(f"> {tally}")
     return "\n\n".join(chunks) + "\n"
