@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from research_agent.errors import BudgetError
 from research_agent.research import briefing, excerpts
-from research_agent.research.draft import without_empty_sections
 from research_agent.research.figures import figures_differ
 from research_agent.research.gather import Findings
 from research_agent.research.reach import Reach
-from research_agent.research.report import Block, Report, sentences_of
+from research_agent.research.report import Block, Report, sentences_of, without_empty_sections
 from research_agent.research.select import labelled, select_passages
 from research_agent.research.topic import Topic, topic_of
 from research_agent.research.wording import WORDING
@@ -167,7 +166,7 @@ def _unmentioned(topic: Topic, passages: Sequence[Passage], *, plenty: bool) -> 
 def _other_figures(job: Job, body: Sequence[Block], numbers: Mapping[str, int]) -> _Text:
     """The figures that a model left out where its sources disagree."""
     answers, _ = excerpts.answering_excerpts(job.topic, job.passages) if job.topic.wants_figure else ([], [])
-    quotes = [each.claim.quote or "" for each in sentences_of(list(body)) if each.claim.verdict == "supported"]
+    quotes = [each.claim.quote or "" for each in sentences_of(body) if each.claim.verdict == "supported"]
     left_out = [
         answer
         for answer in answers

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 
 from research_agent.research.prose import without_citations
-from research_agent.research.report import Block, Sentence
+from research_agent.research.report import Block, Sentence, without_empty_sections
 from research_agent.research.verify import markdown
 from research_agent.research.verify.check import Cited
 from research_agent.text.plain import squash
@@ -38,10 +38,14 @@ def checked_body(
             if squash(heading) != squash(question) and set(_numbers(re.sub(r"^\d{1,2}[.)．] ?", "", heading))) <= known:
                 outline.append((Block("heading", heading, 3 if block.level > 2 else 2), []))
             continue
-        cited = []
-        for text, each in sentences:
+        cited: list[Cited] = []
+        for text, each in reversed(sentences):
             targets = [*(urls[n] for n in each.numbers if n in urls), *(url for url in each.urls if url in numbers)]
-            cited.append(Cited(text, tuple(dict.fromkeys(targets)), heading))
+            # Models often cite once, at the end of a paragraph.
+            borrowed = bool(cited) and not each.numbers and not each.urls
+            cited.insert(
+                0, Cited(text, cited[0].urls if borrowed else tuple(dict.fromkeys(targets)), heading, borrowed)
+            )
         outline.append((Block("item" if block.kind in ("item", "row") else "paragraph"), cited))
 
     every = [cited for _, own in outline for cited in own]
@@ -51,14 +55,6 @@ def checked_body(
         for block, own in outline
     ]
     return without_empty_sections(body)
-
-
-def without_empty_sections(body: Sequence[Block]) -> list[Block]:
-    kept: list[Block] = []
-    for block in reversed(body):
-        if block.kind != "heading" or (kept and (kept[-1].kind != "heading" or kept[-1].level > block.level)):
-            kept.append(block)
-    return kept[::-1]
 
 
 def _is_heading(block: markdown.Block) -> bool:
@@ -73,8 +69,11 @@ def _numbers(text: str) -> list[str]:
 
 
 def _sentence(claim: Claim, passages: Sequence[Passage], numbers: Mapping[str, int]) -> Sentence:
+    """It cites the source of its verdict, and any other that a part of its quote is from."""
     if claim.url not in numbers:
         return Sentence(claim)
-    opening = squash((claim.quote or "").split(" … ")[0])
-    pages = (p.page for p in passages if p.page and opening and p.url == claim.url and opening in squash(p.text))
-    return Sentence(claim, (numbers[claim.url],), next(pages, None))
+    own_first = sorted((p for p in passages if p.url in numbers), key=lambda passage: passage.url != claim.url)
+    parts = claim.quote.split(" … ") if claim.quote else []
+    places = [found for part in parts if (found := next((p for p in own_first if part in p.text), None))]
+    sources = dict.fromkeys(numbers[url] for url in [claim.url, *(place.url for place in places)])
+    return Sentence(claim, tuple(sources), next((place.page for place in places if place.url == claim.url), None))

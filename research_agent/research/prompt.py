@@ -81,7 +81,7 @@ def material(
             headings.add(passage.heading)
             lines.append(f"({_label(passage.heading)})")
         lines.append(without_footnotes(passage.text))
-    sources = _FENCE.sub("＜", "\n".join(lines))
+    sources = _FENCE.sub("＜", "\n".join(lines)).replace("action_input", "action input")
     return f"<sources>{sources}\n</sources>\n{_CLOSING[language].format(today=today, question=question)}"
 
 

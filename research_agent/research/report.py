@@ -1,5 +1,6 @@
 """A finished report, before it is given a file format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -41,5 +42,13 @@ class Report:
     notices: list[str] = field(default_factory=list)
 
 
-def sentences_of(body: list[Block]) -> list[Sentence]:
+def sentences_of(body: Sequence[Block]) -> list[Sentence]:
     return [sentence for block in body for sentence in block.sentences]
+
+
+def without_empty_sections(body: Sequence[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in reversed(body):
+        if block.kind != "heading" or (kept and (kept[-1].kind != "heading" or kept[-1].level > block.level)):
+            kept.append(block)
+    return kept[::-1]

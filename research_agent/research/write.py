@@ -3,18 +3,22 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import count, groupby
+from typing import TYPE_CHECKING
 
 from research_agent.errors import BudgetError, ContextOverflowError
 from research_agent.research import prompt
-from research_agent.research.draft import checked_body
 from research_agent.research.gather import Findings
 from research_agent.research.reach import Reach
 from research_agent.research.report import Block
 from research_agent.research.topic import Topic
-from research_agent.research.verify.check import Cited, check_claims
 from research_agent.text.plain import language_of, shorten
+from research_agent.threads import background
 from research_agent.types import Claim, Document, Language, Passage
+
+if TYPE_CHECKING:
+    from research_agent.research.verify.check import Cited
 
 REPORT_TOKENS = 1500
 _JUDGE_TOKENS = 900
@@ -40,6 +44,8 @@ class Writer:
         share = (_JUDGE_SHARE_TRANSLATED if translated else _JUDGE_SHARE) if self.judged else 0
         limit = min(int(budget * (1 - share)), self.reach.prompt_chars)
         instructions = prompt.INSTRUCTIONS[self.language]
+        # The verifier loads while the model writes.
+        loading = background(import_module, "research_agent.research.draft")
         for attempt in count(1):
             question = shorten(topic.question, limit // 4)
             frame = len(instructions) + len(prompt.material(question, [], {}, self.language, self.reach.today())) + 1
@@ -58,6 +64,9 @@ class Writer:
                 if size <= _SMALLEST_PROMPT:
                     raise
                 limit = max(size // 2, _SMALLEST_PROMPT)
+        loading.result()
+        from research_agent.research.draft import checked_body
+
         judge_chars = min(budget - size, self.reach.prompt_chars if attempt == 1 else limit) - 1
         everything = [*shown, *self.findings.passages]
         body = checked_body(
@@ -65,7 +74,9 @@ class Writer:
         )
         return body, shown
 
-    def _check(self, name: str, claims: list[Cited], judge_chars: int) -> list[Claim]:
+    def _check(self, name: str, claims: "list[Cited]", judge_chars: int) -> list[Claim]:
+        from research_agent.research.verify.check import check_claims
+
         calls = count(1)
 
         def judge(instructions: str, material: str) -> str:

@@ -1,5 +1,7 @@
 """What the model is sent, and what becomes of its draft."""
 
+import json
+
 import msgspec
 import pytest
 from library import Library
@@ -123,3 +125,24 @@ def test_a_page_cannot_close_the_data_or_pose_as_another_source():
     research(QUESTION, library, depth="quick")
 
     assert library.prompts[0].count("</sources>") == 1 and "[2]" not in library.prompts[0]
+
+
+def test_one_citation_may_close_a_paragraph_and_the_judge_must_quote():
+    page = "Kitami harvests 240,000 tonnes of onions a year. The onions leave by freight train in autumn."
+    quotes = ["Kitami harvests 240,000 tonnes of onions a year.", "The onions leave by ship."]
+    library = Library(
+        write="北見市では玉ねぎが年に24万トン収穫される。玉ねぎは船で運ばれる。[1]",
+        judge=json.dumps([{"id": n, "supported": True, "quote": quote} for n, quote in enumerate(quotes, 1)]),
+    )
+    library.publish("Onions", page)
+
+    report = research(QUESTION, library)
+
+    assert [claim.quote for claim in report.claims] == [quotes[0], None]
+
+
+def test_a_checked_sentence_names_the_page_of_its_quote():
+    library = Library(write="北見市の玉ねぎの収穫量は240,000トンです。[1]")
+    library.add_file("白書.pdf", f"北見市の玉ねぎについて述べる。\f図がある。\f{FACT}")
+
+    assert "[1] 白書.pdf (p. 3)" in render_text(research(QUESTION, library))
