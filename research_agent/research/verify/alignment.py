@@ -14,8 +14,11 @@ from research_agent.research.verify.page import Page, Unit
 from research_agent.research.verify.terms import Term
 
 _CANDIDATES = 8
+_RARE = 2
 _STARTS = 3
 _MAX_SENTENCES = 4
+# A word of the title, or one that the claim has already used, shows little.
+_REPEATED = 0.5
 # What one more sentence must add, in word weights: scattered words can be made to say anything.
 _COST_NEAR, _COST_FAR = 0.2, 0.8
 
@@ -43,6 +46,7 @@ class Alignment:
     candidates: list[Unit]
     links: dict[Term, list[Link]]
     coverage: float
+    links_in: dict[Unit, dict[Term, list[Link]]]
 
     def strength(self, term: Term) -> float:
         return max((link.strength for link in self.links[term]), default=0)
@@ -50,9 +54,13 @@ class Alignment:
     def same(self, term: Term) -> list[Link]:
         return [link for link in self.links[term] if link.strength >= SAME]
 
+    def found_in(self, unit: Unit) -> set[Term]:
+        """The terms of the claim that a candidate holds."""
+        return {term for term in self.terms if any(link.strength >= 0.7 for link in self.links_in[unit][term])}
+
     def claimed(self, source: Term) -> list[Term]:
         """The terms of the claim that `source` stands for."""
-        return [term for term in self.terms if any(link.term is source for link in self.same(term))]
+        return [term for term in self.terms if similarity(term, source) >= SAME]
 
 
 def links_to(term: Term, unit: Unit, wanted: set[str] | None = None) -> list[Link]:
@@ -76,6 +84,10 @@ def align(terms: list[Term], pages: Sequence[Page], heading: list[Term]) -> Alig
     """`heading` is what the claim stands under; it only decides between passages that fit equally well."""
     spread = {term: sum(len(_hits(term, page)) for page in pages) for term in terms}
     weights = {term: _weight(term, spread[term]) for term in terms}
+    titled = {term.key for page in pages for term in page.title.terms}
+    for n, term in enumerate(terms):
+        if term.key in titled or any(term.key == earlier.key for earlier in terms[:n]):
+            weights[term] *= _REPEATED
     candidates = list(dict.fromkeys(unit for page in pages for unit in _candidates(terms, page)))
     wanted = {term: features(term) for term in [*terms, *heading]}
     analysed = dict.fromkeys(part for unit in candidates for part in (unit, *unit.context))
@@ -101,7 +113,9 @@ def align(terms: list[Term], pages: Sequence[Page], heading: list[Term]) -> Alig
     )
     context = [unit for unit in dict.fromkeys(part for unit in units for part in unit.context) if unit not in units]
     found = {term: [link for unit in [*units, *context] for link in links[unit][term]] for term in terms}
-    return Alignment(terms, weights, spread, units, context, candidates, found, score / (sum(weights.values()) or 1))
+    return Alignment(
+        terms, weights, spread, units, context, candidates, found, score / (sum(weights.values()) or 1), links
+    )
 
 
 def near(one: Unit, other: Unit) -> bool:
@@ -114,6 +128,9 @@ def _candidates(terms: list[Term], page: Page) -> list[Unit]:
     # A long claim's second half may rest on a sentence that its first half crowds out.
     rest = [term for term in terms if found and found[0].index not in _hits(term, page)]
     found += [unit for _, unit in likely_units(rest, page, 2)]
+    for term in terms:
+        if (term.figure or is_name(term)) and len(hits := _hits(term, page)) <= _RARE:
+            found += [page.units[index] for index in hits]
     around = [page.units[max(0, unit.index - 2) : unit.index + 3] for unit in found[:2]]
     return [*found, *(unit for units in around for unit in units)]
 
@@ -128,7 +145,7 @@ def _grow(start: Unit, fits: dict[Unit, list[float]]) -> tuple[float, list[Unit]
             break
         units.append(unit)
         covered, spent = list(map(max, covered, fits[unit])), spent + costs[unit]
-    return sum(covered) - spent / 2, units
+    return sum(covered) - spent * 0.75, units
 
 
 def _hits(term: Term, page: Page) -> list[int]:

@@ -12,10 +12,10 @@ _IRREGULAR = dict(
     for pair in """began:begin begun:begin built:build bought:buy brought:bring came:come became:become chose:choose
     chosen:choose children:child drew:draw drawn:draw drove:drive driven:drive fell:fall fallen:fall fought:fight
     forbade:forbid forbidden:forbid gave:give given:give got:get grew:grow grown:grow held:hold upheld:uphold kept:keep
-    knew:know known:know led:lead left:leave lost:lose made:make meant:mean men:man met:meet paid:pay ran:run rose:rise
+    knew:know known:know unknown:unknow led:lead left:leave lost:lose made:make meant:mean men:man met:meet paid:pay ran:run rose:rise
     risen:rise said:say saw:see seen:see sent:send shown:show sold:sell sought:seek spent:spend spoke:speak spoken:speak
     stood:stand struck:strike taught:teach thought:think told:tell took:take taken:take went:go gone:go won:win
-    women:woman wrote:write written:write died:die dying:die used:use using:use withdrew:withdraw shrank:shrink""".split()  # noqa: SIM905
+    women:woman wrote:write written:write agreed:agree died:die dying:die used:use using:use withdrew:withdraw shrank:shrink""".split()  # noqa: SIM905
 )
 
 

@@ -26,10 +26,19 @@ def features(term: Term) -> set[str]:
     ends = (
         [spelling[:4]] if spelling.isascii() else [spelling[:2], spelling[-2:], *_KANJI.findall(term.key + term.text)]
     )
-    return {term.key, term.initials or term.key, *term.synonyms, *ends}
+    return {
+        term.key,
+        term.initials or term.key,
+        *term.synonyms,
+        *ends,
+        *map("/{}".format, lexicon().sides.get(term.key, ())),
+    }
 
 
 def opposed(one: Term, other: Term) -> bool:
+    short, long = sorted((one.key, other.key), key=len)
+    if len(short) > 3 and long.endswith(short) and long[: -len(short)] in ("un", "dis", "non", "il", "ir"):
+        return True
     sides = lexicon().sides
     return one.key in sides and any(-side in sides[one.key] for side in sides.get(other.key, ()))
 
@@ -46,6 +55,8 @@ def similarity(claimed: Term, source: Term) -> float:
         return 0.9
     if claimed.synonyms & source.synonyms and (is_name(source) or not is_name(claimed) or one.isascii()):
         return 0.85
+    if lexicon().sides.get(claimed.key, set()) & lexicon().sides.get(source.key, set()):
+        return 0.7
     short, long = sorted((one, other), key=len)
     if short.isascii():
         shared = len(commonprefix([short, long]))
@@ -62,7 +73,7 @@ def similarity(claimed: Term, source: Term) -> float:
     common = kanji & set(_KANJI.findall(source.key + source.text))
     if not common or is_name(claimed):
         return 0
-    return 0.7 if common == kanji or claimed.predicate or source.predicate else 0.45
+    return 0.7 if common == kanji or (claimed.predicate and source.predicate) else 0.45
 
 
 def _spelling(term: Term) -> str:

@@ -3,18 +3,21 @@
 from research_agent.research.verify.alignment import Alignment
 from research_agent.research.verify.conflicts import Conflict
 from research_agent.research.verify.matching import is_name
-from research_agent.research.verify.slots import best_rival, swapped
+from research_agent.research.verify.slots import best_rival, displaced, stray, swapped
 from research_agent.research.verify.terms import Term
 
 # A name in this many sentences is what the page is about, and a passage need not repeat it.
 _TOPIC_SENTENCES = 4
+# A rival must fit this many times better, plus a margin that grows with the claimed name's right to be there.
+_RATIO = 1.5
+_MARGIN, _MARGIN_MAIN, _TOPIC_MARGIN = 0.3, 0.6, 0.8
+# A katakana or capitalised word that may be no name is wrong only if a name, or another such word, fits this well.
+_MAYBE_NAME, _MAYBE_BOTH = 0.6, 1.2
 
 
 def name_conflict(alignment: Alignment) -> Conflict | None:
-    for term in alignment.terms:
-        if term.name and (conflict := _conflict(alignment, term)):
-            return conflict
-    return None
+    conflicts = [conflict for term in alignment.terms if term.name and (conflict := _conflict(alignment, term))]
+    return max(conflicts, key=lambda conflict: conflict.definite, default=None)
 
 
 def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
@@ -22,22 +25,46 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
     rival = best_rival(alignment, term, _alike)
     instead = rival.term.text if rival and rival.fit > 0.2 else ""
     if not is_name(term):
-        wrong = rival and not own and rival.fit > (0.45 if is_name(rival.term) else 1.0)
+        wrong = rival and not own and rival.fit > (_MAYBE_NAME if is_name(rival.term) else _MAYBE_BOTH)
         return Conflict("name", term.text, instead) if wrong else None
     in_title = any(link.unit in alignment.context for link in own)
-    if not own and not alignment.spread[term]:
+    if not own and alignment.spread[term] < _TOPIC_SENTENCES:
         return Conflict("name", term.text, instead, definite=bool(instead))
     if other := swapped(alignment, term, _alike):
         return Conflict("name", term.text, other.text)
-    if in_title or (not own and alignment.spread[term] >= _TOPIC_SENTENCES):
-        wrong = rival and rival.term.name == term.name and rival.fit > 2 * rival.own_fit + (0.9 if in_title else 0.4)
-    elif not own:
-        return Conflict("name", term.text, instead, definite=bool(instead))
-    elif any(link.unit is alignment.units[0] for link in own):
-        wrong = rival and rival.fit > 1.5 * rival.own_fit + 0.25
-    else:
-        wrong = rival and rival.fit > 1.2 * rival.own_fit + 0.15
-    return Conflict("name", term.text, instead) if wrong else None
+    if in_title or not own:
+        same_part = rival and rival.term.name == term.name and term.role and rival.term.role == term.role
+        wrong = rival and same_part and rival.fit > 2 * rival.own_fit + _TOPIC_MARGIN
+        return Conflict("name", term.text, instead) if wrong else None
+    if _shortened(alignment, term) or sum(other.key == term.key for other in alignment.terms) > 1:
+        return None
+    in_main = any(link.unit is alignment.units[0] for link in own)
+    if (
+        rival
+        and rival.fit > _RATIO * rival.own_fit + (_MARGIN_MAIN if in_main else _MARGIN)
+        and not _in_title(alignment, rival.term)
+    ):
+        return Conflict("name", term.text, instead)
+    if (other := displaced(alignment, term, _alike)) and not _in_title(alignment, other):
+        return Conflict("name", term.text, other.text)
+    return Conflict("name", term.text) if alignment.spread[term] < _TOPIC_SENTENCES and stray(alignment, term) else None
+
+
+def _shortened(alignment: Alignment, term: Term) -> bool:
+    """The main sentence says "Hutton", and another gives the full "James Hutton"."""
+    main = alignment.found_in(alignment.units[0])
+    places = {(link.unit, link.term.group) for link in alignment.same(term)}
+    return term not in main and any(
+        is_name(other)
+        and other.group == term.group
+        and any((link.unit, link.term.group) in places for link in alignment.same(other))
+        and other.name != "地名"
+        for other in main
+    )
+
+
+def _in_title(alignment: Alignment, source: Term) -> bool:
+    return any(source.key in unit.by_feature for unit in alignment.context)
 
 
 def _alike(term: Term, source: Term) -> bool:

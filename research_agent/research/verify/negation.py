@@ -3,13 +3,16 @@
 from research_agent.research.verify.alignment import Alignment
 from research_agent.research.verify.conflicts import Conflict
 from research_agent.research.verify.lexicon import lexicon
-from research_agent.research.verify.matching import opposed
+from research_agent.research.verify.matching import SAME, opposed
 from research_agent.research.verify.page import Unit
 from research_agent.research.verify.slots import fit, own_fit
 from research_agent.research.verify.terms import Term
 
 # How far, in terms, a "not" or a word such as "refuse" reaches.
 _REACH = 3
+# How well a contrary word must fit the claimed word's place.
+_OPPOSITE_RATIO, _OPPOSITE_MARGIN = 1.3, 0.2
+_DROPPED_FIT = 0.7
 
 
 def negation_conflict(alignment: Alignment) -> Conflict | None:
@@ -21,7 +24,7 @@ def negation_conflict(alignment: Alignment) -> Conflict | None:
 
 def _reversed(alignment: Alignment, term: Term) -> Conflict | None:
     """The same word, negated on one side only."""
-    links = [link for link in alignment.links[term] if link.strength >= 0.7 and link.unit in alignment.units]
+    links = [link for link in alignment.links[term] if link.strength >= SAME and link.unit in alignment.units]
     if all(link.term.negated == term.negated for link in links):
         return None
     link = max(
@@ -40,18 +43,16 @@ def _reversed(alignment: Alignment, term: Term) -> Conflict | None:
         )
     else:
         excused = any(_denies(other) and not _echoed(alignment, other) for other in _around(alignment.terms, term))
-        excused = excused or fit(alignment, term, link.unit, link.term) < 0.15
+        excused = excused or fit(alignment, term, link.unit, link.term) < 0.08
     return None if excused else Conflict("negation", term.text)
 
 
 def _opposite(alignment: Alignment, term: Term) -> Conflict | None:
     """ "Rose" for "fell"."""
-    if term.key not in lexicon().sides:
-        return None
     for unit in alignment.units:
         for source in unit.terms:
             if opposed(term, source) and source.negated == term.negated:
-                limit = 2 * own_fit(alignment, term) + 0.3
+                limit = _OPPOSITE_RATIO * own_fit(alignment, term) + _OPPOSITE_MARGIN
                 if fit(alignment, term, unit, source) > limit:
                     return Conflict("opposite", term.text, source.text)
     return None
@@ -59,7 +60,7 @@ def _opposite(alignment: Alignment, term: Term) -> Conflict | None:
 
 def _added(alignment: Alignment, term: Term) -> Conflict | None:
     """A denial in words of the claim's own, of a passage that denies nothing."""
-    if not term.negated or alignment.strength(term) >= 0.7:
+    if not term.negated or any(link.strength >= SAME or link.term.negated for link in alignment.links[term]):
         return None
     for unit in alignment.units:
         for source in unit.terms:
@@ -75,8 +76,12 @@ def _dropped(alignment: Alignment) -> Conflict | None:
     if any(map(_denies, alignment.terms)):
         return None
     for unit in alignment.units:
-        for source in unit.terms:
+        for n, source in enumerate(unit.terms):
             if source.negated and not alignment.claimed(source) and source.key not in lexicon().denying:
+                # English "not" and "no" reach forward: "no single theory has won".
+                scope = [later for later in unit.terms[n + 1 : n + 4] if later.clause == source.clause]
+                if source.key.isascii() and len(scope) > 1 and all(map(alignment.claimed, scope)):
+                    return Conflict("negation", scope[-1].text)
                 for term in alignment.terms:
                     if _stands_for(alignment, term, unit, source):
                         return Conflict("negation", term.text)
@@ -85,7 +90,7 @@ def _dropped(alignment: Alignment) -> Conflict | None:
 
 def _stands_for(alignment: Alignment, term: Term, unit: Unit, source: Term) -> bool:
     unmatched = not alignment.same(term) and not term.name and not term.figure and not opposed(term, source)
-    return unmatched and term.predicate == source.predicate and fit(alignment, term, unit, source) > 0.7
+    return unmatched and term.predicate and source.predicate and fit(alignment, term, unit, source) > _DROPPED_FIT
 
 
 def _denies(term: Term) -> bool:

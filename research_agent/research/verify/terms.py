@@ -1,12 +1,14 @@
 """A sentence as the terms that carry its meaning: words, names and figures, each affirmed or negated."""
 
+import itertools
 import re
+
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
 from research_agent.research.verify.lexicon import lexicon, stem
-from research_agent.research.verify.numbers import Figure, figures_in
+from research_agent.research.verify.numbers import Figure, agree, figures_in
 from research_agent.text.words import tokenizer
 
 # The rest of a longer "sentence" (a data dump) is not analysed, so nothing in it supports or is supported.
@@ -19,6 +21,8 @@ _PIECE = re.compile(
 )
 _KATAKANA = re.compile("[ァ-ヶー]{2,}")
 _NOT = frozenset(["not", "no", "never", "neither", "nor", "none", "without", "cannot", "nobody", "nothing"])
+_PREPOSITIONS = frozenset(["by", "in", "on", "at", "to", "from", "of", "for", "with", "after", "before", "until"])
+_CONJUNCTIONS = frozenset(["but", "while", "whereas", "although"])
 _NOT_DENYING_EN = re.compile(
     r"not (?:only|just|merely|until|least)|no (?:fewer|less|more) than|no\. ?\d|not\W*$", re.IGNORECASE
 )
@@ -26,7 +30,7 @@ _NOT_DENYING_JA = re.compile(
     r"(?:なければ|なくては|なくても|ねば|ないと)(?:なら|なり|いけ)(?:ない|ず|ません|なかっ|なく)|かも(?:しれ|知れ)(?:ない|ません)"
     r"|(?:だけ|のみ|ばかり)(?:では?なく|ならず|に(?:とど|留)まらず)|に(?:すぎ|過ぎ|ほかなら|他なら|違い|満た)(?:な[いくか]|ず|ません)"
     r"|ざるを[得え](?:な[いくか]|ず|ません)|(?:かかわ|関わ|拘)らず|問わず|ではないか|欠かせ(?:ない|ません)|[間ま]もなく"
-    r"|しか[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なくな[いく]|やむを[得え](?:ない|ず)|なくてはならない"
+    r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なくな[いく]|やむを[得え](?:ない|ず)|なくてはならない"
 )
 _NEGATIVE_PREFIXES = frozenset("不非未無")
 _BODY_SUFFIXES = frozenset(
@@ -42,6 +46,7 @@ class Term:
     """`place` grows by one a term, by less inside a compound and by more at a comma. Terms of a compound share `group`.
 
     `name` is "" for an ordinary word; else the kind of name, or "?" for a word that may be one.
+    `role` is the particle after its compound, or the preposition before it.
     """
 
     text: str
@@ -54,6 +59,7 @@ class Term:
     predicate: bool = False
     negated: bool = False
     initials: str = ""
+    role: str = ""
     place: float = 0
     group: int = 0
     clause: int = 0
@@ -65,6 +71,7 @@ class _Reader:
     terms: list[Term] = field(default_factory=list)
     clause: int = 0
     pending_not: bool = False
+    preposition: str = ""
 
     def add(self, term: Term) -> None:
         if self.terms:
@@ -72,7 +79,9 @@ class _Reader:
             gap = self.text[last.end : term.start]
             joined = (gap in ("", "・", "=", "-") or (gap == " " and last.name and term.name)) and not last.predicate
             term.group = last.group + (not joined)
-            term.place = last.place + (0.4 if joined else 1) + 1.5 * (self.clause != last.clause)
+            term.place = last.place + (0.4 if joined else 1) + 2 * (self.clause != last.clause)
+            term.role = last.role if joined else ""
+        term.role, self.preposition = term.role or self.preposition, ""
         term.clause = self.clause
         if self.pending_not and not term.text.endswith("ly") and term.text != "longer":
             term.negated, self.pending_not = not term.negated, False
@@ -88,6 +97,8 @@ class _Reader:
         lower = "".join(c for c in unicodedata.normalize("NFD", word.lower()) if not unicodedata.combining(c))
         acronym = len(word) > 1 and word.isupper()
         if (lower in lexicon().stop and not acronym) or len(word) < 2:
+            self.clause += lower in _CONJUNCTIONS
+            self.preposition = lower if lower in _PREPOSITIONS else self.preposition
             return
         key = lower if acronym else stem(lower)
         name = "latin" if not word.islower() and word.lower() != word else ""
@@ -109,6 +120,9 @@ class _Reader:
         if (tags[0] == "助動詞" and normal in ("ない", "ず", "まい")) or normal in ("無い", "無し"):
             if self.terms and self.terms[-1].clause == self.clause and not any(start in idiom for idiom in idioms):
                 self.terms[-1].negated ^= True
+        elif tags[0] == "助詞" and self.terms and self.terms[-1].end == start:
+            for term in itertools.takewhile(lambda term: term.group == self.terms[-1].group, reversed(self.terms)):
+                term.role = "が" if surface in "はも" else surface
         elif surface in _NEGATIVE_PREFIXES and tags[0] == "接頭辞":
             self.pending_not = True
         elif normal == "為る" and self.terms and self.terms[-1].end == start:
@@ -146,7 +160,12 @@ def terms_of(sentence: str) -> list[Term]:
         if start < done:
             continue
         if order == 1:
-            reader.add(Term(text[start : item.end], f"#{item.value}", start, item.end, figure=item))
+            last = reader.terms[-1].figure if reader.terms else None
+            restated = (
+                last and text[last.end : start].strip() == "(" and last.kind and agree(item, last)
+            )  # 1997年(平成9年)
+            if not restated:
+                reader.add(Term(text[start : item.end], f"#{item.value}", start, item.end, figure=item))
             done = item.end
         elif order == 3:
             reader.morpheme(item, start, idioms)
