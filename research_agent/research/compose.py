@@ -144,6 +144,8 @@ def _from_excerpts(job: Job, numbers: Mapping[str, int]) -> _Text:
     else:
         others = excerpts.survey_excerpts(topic, job.passages, job.excerpts)
         body = briefing.survey_blocks(others, numbers, words.excerpts)
+        if len(numbers) == 1 and body and topic.question in ("", body[0].text):  # it is the report's title already
+            body = [replace(block, level=2) for block in body[1:]]
     used = [excerpt.passage for excerpt in [*answers, *others]]
     notices = [words.figures_differ] if len(answers) > 1 else []
     if missing := _unmentioned(topic, job.passages, plenty=len(used) >= _PLENTY):

@@ -70,7 +70,7 @@ def _numbers(text: str) -> list[str]:
 
 def _sentence(claim: Claim, passages: Sequence[Passage], numbers: Mapping[str, int]) -> Sentence:
     """It cites the source of its verdict, and any other that a part of its quote is from."""
-    if claim.url not in numbers:
+    if claim.url is None or claim.url not in numbers:
         return Sentence(claim)
     own_first = sorted((p for p in passages if p.url in numbers), key=lambda passage: passage.url != claim.url)
     parts = claim.quote.split(" … ") if claim.quote else []

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from research_agent.documents.ranking import score_passages
 from research_agent.research import prose
 from research_agent.research.figures import figures_differ, has_figure
+from research_agent.research.select import labelled
 from research_agent.research.subject import on_subject
 from research_agent.research.topic import Topic
 from research_agent.text.sentences import split_sentences
@@ -15,12 +16,15 @@ from research_agent.types import Passage
 
 _EXCERPT_BYTES = 420
 _LONGEST_LEAD_IN = 2
+# In a longer question the other words tell passages apart, and its names may be incidental.
+_SHORT_QUESTION = 4
 _TURN = 6
 _FROM_FEW_SOURCES = 10
 _SUPPORTING_EXCERPTS = 3
 _QUOTED_NAME = re.compile("「([^「」、。]{2,15})」")
 _ASKED_ABOUT = re.compile("[ァ-ー一-鿿]{2,8}は")
-_BULLET = re.compile(r"^(?:[-*+] |[・●■◆※] ?)")
+# Bullets, and the key before a JSON value.
+_BULLET = re.compile(r"^(?:[-*+] |[・●■◆※] ?|[a-z][A-Za-z_.]{0,30}: )")
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,8 @@ class Excerpt:
 
 def answering_excerpts(topic: Topic, passages: Sequence[Passage]) -> tuple[list[Excerpt], list[Excerpt]]:
     """The best answer to a pointed question with any that give another figure; then those that add to it."""
-    passages = on_subject(topic, passages, passages) or passages
+    if len(topic.keywords) <= _SHORT_QUESTION:
+        passages = on_subject(topic, passages, passages) or passages
     options = [
         (rank, _excerpt(passage, paragraph, n))
         for rank, passage in enumerate(passages[:12])
@@ -80,6 +85,8 @@ def answering_excerpts(topic: Topic, passages: Sequence[Passage]) -> tuple[list[
 
 def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> list[Excerpt]:
     """One excerpt for each paragraph that bears on a broad question. Lists and tables serve where there is no prose."""
+    if not any(keyword.is_touched_in(labelled(passage)) for passage in passages for keyword in topic.aspects):
+        topic = replace(topic, keywords=tuple(topic.names))
     # A passage's first paragraph goes before the second of the next few, so that no list or table crowds out the rest.
     turns = [
         (rank + _TURN * n, passage, _without_repeated_cells(paragraph))
@@ -94,7 +101,7 @@ def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> li
     direct = [e for e in excerpts if not topic.aspects or any(k.is_touched_in(e.in_context) for k in topic.aspects)]
     if excerpts:
         return (direct if len(direct) >= 3 else [*direct, *(e for e in excerpts if e not in direct)][:5])[:limit]
-    lines = [_excerpt(passage, paragraph, n) for passage, paragraph in paragraphs for n in range(len(paragraph))]
+    lines = [_excerpt(passage, paragraph, n) for _, passage, paragraph in turns for n in range(len(paragraph))]
     matching = [line for line in lines if topic.coverage(line.key)] or lines
     return _distinct([line for line in matching if not prose.is_site_talk(line.key)], 2 * limit)
 

@@ -127,10 +127,11 @@ def _is_related(topic: Topic, passages: Sequence[Passage], found_by_search: bool
     """Whether a source's best passages have enough of the question's words between them."""
     texts = [labelled(passage) for passage in passages[:8]]
     touched = [keyword for keyword in topic.keywords if any(map(keyword.is_touched_in, texts))]
-    if len(topic.keywords) > 2:
-        return len(touched) >= max(2, len(topic.keywords) / 3)
-    subject = (topic.names or topic.keywords)[:1]
-    return len(touched) == len(topic.keywords) or (found_by_search and touched == list(subject))
+    # Verbs are so freely paraphrased that a missing one says nothing.
+    asked = [keyword for keyword in topic.keywords if keyword in touched or not keyword.is_verb]
+    if len(asked) > 2:
+        return len(touched) >= max(2, len(asked) / 3)
+    return bool(touched) and (touched == asked or (found_by_search and touched == (topic.names or asked)[:1]))
 
 
 def _spread(passages: Sequence[Passage], scores: Scores) -> list[Passage]:

@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from research_agent.research.related import related_words
 from research_agent.text.terms import terms
@@ -25,7 +25,7 @@ _GOES_UNSAID = ("日本", "全国")
 _ASKS_FIGURE = re.compile(
     r"いくつ|いくら|いつ(?!も)|ど[のれ][くぐ]らい|どれだけ|何[年月日時人個回歳位台本件円％%割倍度万キメトパ]"
     r"|(?:[量数率額]|人口|面積|標高|価格|値段|料金|[高長深広重]さ)(?:は|を|について|[?？。\s]*$)"
-    r"|\b(?:how (?:many|much|long|old|tall|high|far|big|large)|when|what (?:year|percent\w*)|population|price)\b",
+    r"|\b(?:how (?:many|much|long|old|tall|high|far|big|large)|^when|what (?:year|percent\w*)|population|price)\b",
     re.IGNORECASE,
 )
 _ASKS_FACT = re.compile(r"誰|だれ|どこ|どちら|どれ|なぜ|\b(?:who|whom|whose|where|which|why)\b", re.IGNORECASE)
@@ -37,8 +37,9 @@ _ASKS_SURVEY = re.compile(r"とは[?？。\s]*$|どんな|どのような|特徴
 class Keyword:
     word: str
     term: str
-    is_name: bool
-    related: tuple[str, ...]
+    is_name: bool = False
+    is_verb: bool = False
+    related: tuple[str, ...] = ()
 
     def is_in(self, text: str) -> bool:
         words, folded = _searchable(text)
@@ -98,14 +99,15 @@ def keywords_of(text: str) -> tuple[Keyword, ...]:
     text = unicodedata.normalize("NFKC", text)
     found = _japanese_words(text) if _JAPANESE.search(text) else _english_words(text)
     keywords: dict[str, Keyword] = {}
-    for word, term, is_name in found:
-        related = related_words(term)
-        keywords.setdefault(term, Keyword(word, term, is_name and not related, related))
+    for keyword in found:
+        related = related_words(keyword.term)
+        keywords.setdefault(keyword.term, replace(keyword, is_name=keyword.is_name and not related, related=related))
     return tuple(keywords.values())
 
 
-def _japanese_words(text: str) -> list[tuple[str, str, bool]]:
-    content, found, pieces = set(terms(text)), [], morphemes(text)
+def _japanese_words(text: str) -> list[Keyword]:
+    content, pieces = set(terms(text)), morphemes(text)
+    found: list[Keyword] = []
     nouns = {n for n, morpheme in enumerate(pieces) if morpheme.tags[0] in ("名詞", "接尾辞")}
     for n, morpheme in enumerate(pieces):
         word, kind = morpheme.surface, morpheme.tags[0]
@@ -113,15 +115,20 @@ def _japanese_words(text: str) -> list[tuple[str, str, bool]]:
         in_compound = n - 1 in nouns or (n + 1 in nouns and len(pieces[n + 1].surface) > 1)
         is_affix = kind in ("接頭辞", "接尾辞") or (in_compound and len(word) == 1)
         if word.isascii():
-            found += [(word, term, not word.islower() and not word.isdigit()) for term in terms(word)]
+            found += [Keyword(word, term, not word.islower() and not word.isdigit()) for term in terms(word)]
+        elif len(word) == 1 and n - 1 in nouns and n in nouns and found and found[-1].word == pieces[n - 1].surface[-1]:
+            # The dictionary splits a word that it lacks into its kanji.
+            whole = pieces[n - 1].surface + word
+            found.append(Keyword(whole, whole, found.pop().is_name))
         elif not is_affix and (term := morpheme.normal.lower().replace(" ", "")) in content:
-            found.append((word, term, morpheme.tags[1] == "固有名詞" and word not in _GOES_UNSAID))
+            is_name = morpheme.tags[1] == "固有名詞" and word not in _GOES_UNSAID
+            found.append(Keyword(word, term, is_name, is_verb=kind in ("動詞", "形容詞")))
     return found
 
 
-def _english_words(text: str) -> list[tuple[str, str, bool]]:
+def _english_words(text: str) -> list[Keyword]:
     words = _WORD.findall(text)
-    return [(re.split("['’]", word)[0], term, word[0].isupper()) for word in words for term in terms(word)]
+    return [Keyword(re.split("['’]", word)[0], term, word[0].isupper()) for word in words for term in terms(word)]
 
 
 @functools.lru_cache(maxsize=2048)

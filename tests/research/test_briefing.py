@@ -1,6 +1,8 @@
 """Reports written with no model."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from library import Library
 
 from research_agent.research.pipeline import research
@@ -117,3 +119,27 @@ def test_a_report_says_when_the_sources_only_come_close():
     report = research("北海道の半導体", library)
 
     assert "「半導体」" in report.notices[0]
+
+
+PIECES = [
+    *"北見の玉ねぎは。？、「」#-|, \n\f1",
+    "[4]",
+    "これは",
+    "収穫量は24万トンである。",
+    "Onions grow. ",
+    "when",
+    "\ud800",
+]
+TEXT = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
+
+
+@given(TEXT, TEXT, TEXT, st.booleans())
+def test_whatever_the_pages_say_every_sentence_is_their_own(question, one, other, named):
+    library = Library()
+    urls = [library.publish(one[:10], other), library.publish("記事", one)]
+
+    report = research(question, library, urls=urls if named else ())
+
+    assert all(claim.quote in library.pages[claim.url].text for claim in report.claims)
+    assert (report.status == "done") == bool(report.claims) == bool(report.evidence)
+    assert render_text(report).encode()
