@@ -1,5 +1,6 @@
 """Find the few sentences of the cited pages that a claim rests on."""
 
+import functools
 import heapq
 import math
 import re
@@ -13,7 +14,8 @@ from research_agent.research.verify.matching import SAME, features, is_name, sim
 from research_agent.research.verify.page import Page, Unit
 from research_agent.research.verify.terms import Term
 
-_CANDIDATES = 8
+_CANDIDATES = 5
+_CONTENDER = 0.6
 _RARE = 2
 _STARTS = 3
 _MAX_SENTENCES = 4
@@ -63,9 +65,10 @@ class Alignment:
         return [term for term in self.terms if similarity(term, source) >= SAME]
 
 
-def links_to(term: Term, unit: Unit, wanted: set[str] | None = None) -> list[Link]:
-    sources = dict.fromkeys(
-        source for feature in sorted(wanted or features(term)) for source in unit.by_feature.get(feature, ())
+def links_to(term: Term, unit: Unit) -> list[Link]:
+    shared = features(term) & unit.by_feature.keys()
+    sources = sorted(
+        {source for feature in shared for source in unit.by_feature[feature]}, key=lambda source: source.start
     )
     return [Link(unit, source, strength) for source in sources if (strength := similarity(term, source))]
 
@@ -80,6 +83,12 @@ def likely_units(terms: list[Term], page: Page, count: int) -> list[tuple[float,
     return [(scores[index] / 100, page.units[index]) for index in best]
 
 
+def promise(terms: list[Term], page: Page) -> float:
+    """Roughly what share of a claim the page's best sentence holds, by string search alone."""
+    total = sum(_weight(term, len(_hits(term, page))) for term in terms)
+    return sum(score for score, _ in likely_units(terms, page, 1)) / (total or 1)
+
+
 def align(terms: list[Term], pages: Sequence[Page], heading: list[Term]) -> Alignment:
     """`heading` is what the claim stands under; it only decides between passages that fit equally well."""
     spread = {term: sum(len(_hits(term, page)) for page in pages) for term in terms}
@@ -88,10 +97,12 @@ def align(terms: list[Term], pages: Sequence[Page], heading: list[Term]) -> Alig
     for n, term in enumerate(terms):
         if term.key in titled or any(term.key == earlier.key for earlier in terms[:n]):
             weights[term] *= _REPEATED
+        if is_name(term):  # a name of three words is not three facts
+            weights[term] /= math.sqrt(sum(is_name(other) and other.group == term.group for other in terms))
     candidates = list(dict.fromkeys(unit for page in pages for unit in _candidates(terms, page)))
-    wanted = {term: features(term) for term in [*terms, *heading]}
+    wanted = [*terms, *heading]
     analysed = dict.fromkeys(part for unit in candidates for part in (unit, *unit.context))
-    links = {unit: {term: links_to(term, unit, wanted[term]) for term in wanted} for unit in analysed}
+    links = {unit: {term: links_to(term, unit) for term in wanted} for unit in analysed}
     best = {
         unit: {term: max((link.strength for link in links[unit][term]), default=0) for term in wanted}
         for unit in analysed
@@ -120,19 +131,28 @@ def align(terms: list[Term], pages: Sequence[Page], heading: list[Term]) -> Alig
 
 def near(one: Unit, other: Unit) -> bool:
     apart = abs(one.index - other.index)
-    return one.url == other.url and apart <= (6 if one.paragraph == other.paragraph else 1)
+    return one.context == other.context and apart <= (6 if one.paragraph == other.paragraph else 1)
 
 
 def _candidates(terms: list[Term], page: Page) -> list[Unit]:
-    found = [unit for _, unit in likely_units(terms, page, _CANDIDATES)] or page.units[:2]
+    """Analysing a sentence is what costs time, so only those that string search shows to be of use are taken."""
+    likely = likely_units(terms, page, _CANDIDATES)
+    if not likely:
+        return page.units[:2]
+    top, best = likely[0]
+    found = [unit for score, unit in likely if score >= _CONTENDER * top]
     # A long claim's second half may rest on a sentence that its first half crowds out.
-    rest = [term for term in terms if found and found[0].index not in _hits(term, page)]
-    found += [unit for _, unit in likely_units(rest, page, 2)]
-    for term in terms:
+    rest = [term for term in terms if best.index not in _hits(term, page)]
+    found += [unit for score, unit in likely_units(rest, page, 2) if score > _COST_FAR]
+    helpful = {index for term in rest for index in _hits(term, page)}
+    for term in rest:
         if (term.figure or is_name(term)) and len(hits := _hits(term, page)) <= _RARE:
             found += [page.units[index] for index in hits]
-    around = [page.units[max(0, unit.index - 2) : unit.index + 3] for unit in found[:2]]
-    return [*found, *(unit for units in around for unit in units)]
+    for unit in found[:2]:
+        around = page.units[max(0, unit.index - 3) : unit.index + 4]
+        found += [other for other in around if other.index in helpful and near(unit, other)]
+    # Other notations and synonyms escape string search.
+    return found + page.units[max(0, best.index - 1) : best.index + 2] if rest else found
 
 
 def _grow(start: Unit, fits: dict[Unit, list[float]]) -> tuple[float, list[Unit]]:
@@ -149,17 +169,18 @@ def _grow(start: Unit, fits: dict[Unit, list[float]]) -> tuple[float, list[Unit]
 
 
 def _hits(term: Term, page: Page) -> list[int]:
-    if term.figure:
-        probes = [
-            re.sub(r"[^\d,.万億].*|[,.]$", "", term.text.lstrip("$€£¥")) or term.text.lower(),
-            f"{term.figure.value:.0f}",
-        ]
-    elif term.key.isascii():
-        probes = [term.text.lower() if term.name else " " + term.key.rstrip("eiy")[:6].ljust(3, term.key[-1])]
-        probes.append(term.text.lower())
-    else:
-        probes = [re.sub("(?<=[^ぁ-ん])[ぁ-ん]+$", "", word) for word in (term.text, term.key)]
-    return next(filter(None, map(page.holding, probes)), [])
+    """The sentences that hold the first of the term's spellings that the page has at all."""
+    value = term.figure.value if term.figure else None
+    return next(filter(None, map(page.holding, _probes(term.text.lower(), term.key, bool(term.name), value))), [])
+
+
+@functools.lru_cache(maxsize=10_000)
+def _probes(text: str, key: str, name: bool, value: float | None) -> tuple[str, ...]:
+    if value is not None:
+        return text, re.sub(r"[^\d,.万億].*|[,.]$", "", text.lstrip("$€£¥")) or text, f"{value:.0f}", f"{value:,.0f}"
+    if key.isascii():
+        return text if name else " " + (key.rstrip("eiy")[:6] if len(key) > 3 else key), text
+    return tuple(re.sub("(?<=[^ぁ-ん])[ぁ-ん]+$", "", word) for word in (text, key))
 
 
 def _weight(term: Term, spread: int) -> float:

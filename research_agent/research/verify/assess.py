@@ -12,6 +12,7 @@ from research_agent.research.verify.matching import SAME
 from research_agent.research.verify.names import name_conflict
 from research_agent.research.verify.negation import negation_conflict
 from research_agent.research.verify.page import Page, Unit
+from research_agent.research.verify.tables import labelled
 from research_agent.research.verify.terms import MAX_SENTENCE_CHARS, Term, terms_of
 from research_agent.text.plain import language_of, squash
 from research_agent.types import Language
@@ -35,7 +36,7 @@ class Statement:
 
     @functools.cached_property
     def terms(self) -> list[Term]:
-        return terms_of(self.text)
+        return terms_of(labelled(self.text, self._heading, dates_only=True))
 
     @functools.cached_property
     def heading(self) -> list[Term]:
@@ -67,6 +68,9 @@ def copied(statement: Statement, page: Page) -> Finding | None:
 def assess(statement: Statement, pages: Sequence[Page]) -> Finding:
     if not statement.terms or len(statement.text) > MAX_SENTENCE_CHARS:
         return Finding([], Conflict("absent"), 0)
+    opener = statement.terms[0]
+    if opener.text.isascii() and opener.text.istitle() and any(page.capitalises(opener.text) for page in pages):
+        opener.name = "latin"
     alignment = align(statement.terms, pages, statement.heading)
     units, coverage = alignment.units, alignment.coverage
     if not units:
@@ -87,7 +91,7 @@ def assess(statement: Statement, pages: Sequence[Page]) -> Finding:
     if conflict:
         leads = [] if conflict.definite else list(dict.fromkeys([*units, *alignment.candidates]))[:_SHOWN_SENTENCES]
         return Finding(units, conflict, coverage, leads)
-    # A table's header or a heading is part of the proof when a figure comes from it.
+    # A heading is part of the proof when a figure comes from it.
     dating = [unit for unit in alignment.context if unit.index >= 0 and _only_source_of_figure(alignment, unit)]
     return Finding([*units, *dating], None, coverage)
 

@@ -5,7 +5,7 @@ import heapq
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from research_agent.research.verify.alignment import likely_units
+from research_agent.research.verify.alignment import promise
 from research_agent.research.verify.assess import Finding, Statement, assess, copied
 from research_agent.research.verify.conflicts import Conflict
 from research_agent.research.verify.judge import Doubt, Judge, settle
@@ -14,7 +14,7 @@ from research_agent.types import Claim, Document
 
 JUDGE_CHARS = 6000
 # A sentence that its own sources do not support is tried against this many of the others.
-_RECITE_PAGES = 2
+_RECITE_PAGES, _RECITE_PROMISE = 2, 0.4
 # A sentence's own choice of source is no evidence for another source, so more of it must be found there.
 _RECITE_COVERAGE = 0.65
 _MAX_JOINT_PAGES = 8
@@ -80,8 +80,10 @@ def _elsewhere(statement: Statement, pages: list[Page]) -> Finding | None:
     for page in pages:
         if finding := copied(statement, page):
             return finding
-    promise = {page: sum(score for score, _ in likely_units(statement.terms, page, 1)) for page in pages}
-    for page in heapq.nlargest(_RECITE_PAGES, filter(promise.__getitem__, pages), key=promise.__getitem__):
+    promises = {page: promise(statement.terms, page) for page in pages}
+    for page in heapq.nlargest(_RECITE_PAGES, pages, key=promises.__getitem__):
+        if promises[page] < _RECITE_PROMISE:
+            break
         finding = assess(statement, [page])
         if not finding.conflict and finding.coverage >= _RECITE_COVERAGE:
             return finding

@@ -1,5 +1,6 @@
 """How nearly a term of a claim and a term of a source mean the same."""
 
+import functools
 import re
 from os.path import commonprefix
 
@@ -10,6 +11,7 @@ from research_agent.research.verify.terms import Term
 # From here up, two terms count as the same word; below it they are merely related.
 SAME = 0.8
 
+_FIGURE = frozenset("#")
 _KANJI = re.compile("[㐀-鿿]")
 _KANA_VARIANTS = (("ヴァ", "バ"), ("ヴィ", "ビ"), ("ヴェ", "ベ"), ("ヴォ", "ボ"), ("ヴ", "ブ"), ("ー", ""), ("ッ", ""))
 
@@ -18,21 +20,15 @@ def is_name(term: Term) -> bool:
     return term.name not in ("", "?")
 
 
-def features(term: Term) -> set[str]:
+def features(term: Term) -> frozenset[str]:
     """Two terms can be similar only if they share one of these."""
-    if term.figure:
-        return {"#"}
-    spelling = _spelling(term)
-    ends = (
-        [spelling[:4]] if spelling.isascii() else [spelling[:2], spelling[-2:], *_KANJI.findall(term.key + term.text)]
-    )
-    return {
-        term.key,
-        term.initials or term.key,
-        *term.synonyms,
-        *ends,
-        *map("/{}".format, lexicon().sides.get(term.key, ())),
-    }
+    return _FIGURE if term.figure else _features(term.key, _spelling(term), term.initials, term.synonyms)
+
+
+@functools.lru_cache(maxsize=50_000)
+def _features(key: str, spelling: str, initials: str, synonyms: frozenset[str]) -> frozenset[str]:
+    ends = [spelling[:4]] if spelling.isascii() else [spelling[:2], spelling[-2:], *_KANJI.findall(key + spelling)]
+    return frozenset([key, initials or key, *synonyms, *ends, *map("/{}".format, lexicon().sides.get(key, ()))])
 
 
 def opposed(one: Term, other: Term) -> bool:
@@ -53,7 +49,8 @@ def similarity(claimed: Term, source: Term) -> float:
         return 0
     if claimed.key == source.initials or claimed.initials == source.key:
         return 0.9
-    if claimed.synonyms & source.synonyms and (is_name(source) or not is_name(claimed) or one.isascii()):
+    # Sudachi's synonym groups are numbers; ours, which start with "=", may join a name to a word: 日本 and 国内.
+    if any(group[0] == "=" or is_name(source) or not is_name(claimed) for group in claimed.synonyms & source.synonyms):
         return 0.85
     if lexicon().sides.get(claimed.key, set()) & lexicon().sides.get(source.key, set()):
         return 0.7

@@ -32,13 +32,16 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
         return Conflict("name", term.text, instead, definite=bool(instead))
     if other := swapped(alignment, term, _alike):
         return Conflict("name", term.text, other.text)
+    if not own and (other := _section_subject(alignment, term)):
+        return Conflict("name", term.text, other.text)
     if in_title or not own:
         same_part = rival and rival.term.name == term.name and term.role and rival.term.role == term.role
         wrong = rival and same_part and rival.fit > 2 * rival.own_fit + _TOPIC_MARGIN
+        wrong = wrong or (rival and not own and rival.term.name == term.name and rival.fit > _MARGIN_MAIN)
         return Conflict("name", term.text, instead) if wrong else None
     if _shortened(alignment, term) or sum(other.key == term.key for other in alignment.terms) > 1:
         return None
-    in_main = any(link.unit is alignment.units[0] for link in own)
+    in_main = any(link.unit in (alignment.units[0], rival and rival.unit) for link in own)
     if (
         rival
         and rival.fit > _RATIO * rival.own_fit + (_MARGIN_MAIN if in_main else _MARGIN)
@@ -47,7 +50,11 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
         return Conflict("name", term.text, instead)
     if (other := displaced(alignment, term, _alike)) and not _in_title(alignment, other):
         return Conflict("name", term.text, other.text)
-    return Conflict("name", term.text) if alignment.spread[term] < _TOPIC_SENTENCES and stray(alignment, term) else None
+    return (
+        Conflict("name", term.text)
+        if (alignment.spread[term] < _TOPIC_SENTENCES or instead) and stray(alignment, term)
+        else None
+    )
 
 
 def _shortened(alignment: Alignment, term: Term) -> bool:
@@ -61,6 +68,13 @@ def _shortened(alignment: Alignment, term: Term) -> bool:
         and other.name != "地名"
         for other in main
     )
+
+
+def _section_subject(alignment: Alignment, term: Term) -> Term | None:
+    """The name in the heading of the passage's section, when the claim begins with another."""
+    headings = [unit for unit in alignment.units[0].context if unit.index >= 0]
+    names = [source for unit in headings[-1:] for source in unit.terms if source.name == term.name != "latin"]
+    return names[0] if names and term is alignment.terms[0] and not any(map(alignment.claimed, names)) else None
 
 
 def _in_title(alignment: Alignment, source: Term) -> bool:

@@ -60,12 +60,15 @@ def _opposite(alignment: Alignment, term: Term) -> Conflict | None:
 
 def _added(alignment: Alignment, term: Term) -> Conflict | None:
     """A denial in words of the claim's own, of a passage that denies nothing."""
-    if not term.negated or any(link.strength >= SAME or link.term.negated for link in alignment.links[term]):
+    refusing = term.key in lexicon().denying and term.key in lexicon().sides and term is alignment.terms[-1]
+    if not (term.negated or refusing) or any(
+        link.strength >= SAME or _denies(link.term) for link in alignment.links[term]
+    ):
         return None
     for unit in alignment.units:
         for source in unit.terms:
             if opposed(term, source) or (
-                _denies(source) and not _mirrored(alignment, source) and term.key not in lexicon().denying
+                _denies(source) and not _mirrored(alignment, source) and term.negated != (term.key in lexicon().denying)
             ):
                 return None
     return Conflict("negation", term.text)
@@ -79,8 +82,10 @@ def _dropped(alignment: Alignment) -> Conflict | None:
         for n, source in enumerate(unit.terms):
             if source.negated and not alignment.claimed(source) and source.key not in lexicon().denying:
                 # English "not" and "no" reach forward: "no single theory has won".
-                scope = [later for later in unit.terms[n + 1 : n + 4] if later.clause == source.clause]
-                if source.key.isascii() and len(scope) > 1 and all(map(alignment.claimed, scope)):
+                scope = [later for later in unit.terms[n + 1 : n + 5] if later.clause == source.clause]
+                if source.key.isascii() and sum(bool(alignment.claimed(later)) for later in scope) >= max(
+                    2, len(scope) - 1
+                ):
                     return Conflict("negation", scope[-1].text)
                 for term in alignment.terms:
                     if _stands_for(alignment, term, unit, source):
@@ -89,7 +94,7 @@ def _dropped(alignment: Alignment) -> Conflict | None:
 
 
 def _stands_for(alignment: Alignment, term: Term, unit: Unit, source: Term) -> bool:
-    unmatched = not alignment.same(term) and not term.name and not term.figure and not opposed(term, source)
+    unmatched = alignment.strength(term) < 0.7 and not term.name and not term.figure and not opposed(term, source)
     return unmatched and term.predicate and source.predicate and fit(alignment, term, unit, source) > _DROPPED_FIT
 
 

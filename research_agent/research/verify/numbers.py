@@ -34,6 +34,8 @@ _WORD = rf"(?:{'|'.join(sorted(_WORDS, key=len, reverse=True))})"
 _SCALE = rf"(?:{'|'.join(_SCALES)})"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
 _FIGURE = re.compile(
+    # The look-ahead spares most characters the alternatives.
+    r"(?=[\d〇一二三四五六七八九十百千明大昭平令半マ氷零$€£¥−-]|(?<![A-Za-z])[A-Za-z])(?:"
     rf"(?P<era>{'|'.join(_ERAS)}) ?(?P<era_year>元|{_SHORT}) ?年(?P<era_decade>代)?度?"
     rf"|(?P<iso>(?<![\d.])[12]\d{{3}}[-/.][01]?\d[-/.][0-3]?\d(?!\d))"
     rf"|(?P<month>{_SHORT}) ?月(?: ?(?P<day>{_SHORT}) ?日)?"
@@ -41,10 +43,10 @@ _FIGURE = re.compile(
     rf"|(?P<whole>{_NUMERAL})分の(?P<part>{_NUMERAL})"
     rf"|(?i:\b(?P<some>one|two|three|four|five|six|seven|eight|nine|\d)(?: (?:in|out of)(?: every)? (?P<of>{_WORD}|10)|[ -](?P<parts>third|quarter|fifth|tenth)s?)\b)"
     r"|(?P<half>(?<![a-z-])(?<!(?:ern|rst|ond|ter) )[Hh]alf(?= of| the)|半数|半分)"
-    rf"|(?P<sign>(?<![\w)%])[-−](?=\d)|マイナス|氷点下|零下|minus )?(?P<currency>[$€£¥]|(?:USD|EUR|JPY|GBP) ?)?"
+    rf"|(?P<sign>(?<![^\sぁ-ん(:|~〜=、])[-−](?=\d)|マイナス|氷点下|零下|minus )?(?P<currency>[$€£¥]|(?:USD|EUR|JPY|GBP) ?)?"
     rf"(?:(?<![A-Za-z\d])(?<![A-Z]-)(?P<numeral>{_NUMERAL})(?P<suffix>st|nd|rd|th|'?s\b)?"
     rf"|(?i:\b(?P<words>(?:{_WORD}|a(?= {_SCALE}))(?:(?:(?<=ty)[ -]| hundred (?:and )?){_WORD}){{0,2}})\b))"
-    rf"(?P<scales>(?i:[ -]?{_SCALE}\b){{0,2}})"
+    rf"(?P<scales>(?i:[ -]?{_SCALE}\b){{0,2}}))"
 )
 _RANGE = re.compile(r" ?(?:[-–—~〜]|から|to|and|or) ?")
 _CENTURY = re.compile(r"世紀|[ -]centur(?:y|ies)")

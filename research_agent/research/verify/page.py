@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from research_agent.research.verify.matching import features
+from research_agent.research.verify.tables import is_header, is_row, labelled
 from research_agent.research.verify.terms import Term, normalised, terms_of
 from research_agent.text.plain import language_of, squash
 from research_agent.text.sentences import split_sentences
@@ -15,6 +16,7 @@ from research_agent.types import Document, Language
 
 # A word in more sentences than this tells nothing about where a claim comes from.
 _MAX_HITS = 2000
+_MAX_ROW_CHARS = 400
 _HEADING = re.compile(r"(#{1,6})\s+")
 _NOTE_MARK = re.compile(r"\[(?:\d{1,3}|注釈? ?\d{1,3}|[a-z]|要出典|citation needed)\]")
 _BULLET = re.compile(r"^(?:[-*+]\s|[・●■])\s*")
@@ -22,17 +24,18 @@ _BULLET = re.compile(r"^(?:[-*+]\s|[・●■])\s*")
 
 @dataclass(eq=False)
 class Unit:
-    """A sentence of a page, or a title, heading or table header. `context` holds those that it stands under."""
+    """A sentence of a page, or a title, heading or table row. `context` is the title and headings above it."""
 
     url: str
     text: str
     index: int
     paragraph: int
     context: tuple["Unit", ...] = ()
+    header: str = ""
 
     @functools.cached_property
     def terms(self) -> list[Term]:
-        return terms_of(_NOTE_MARK.sub("", self.text))
+        return terms_of(labelled(_NOTE_MARK.sub("", self.text), self.header))
 
     @functools.cached_property
     def by_feature(self) -> dict[str, list[Term]]:
@@ -50,18 +53,19 @@ class Page:
         self.units: list[Unit] = []
         self._hits: dict[str, list[int]] = {}
         headings: dict[int, Unit] = {0: self.title}
-        table_header: tuple[Unit, ...] = ()
+        header: str | None = None  # of the table that we are in
         for paragraph, line in enumerate(document.text.splitlines()):
             if heading := _HEADING.match(line):
                 headings = {level: unit for level, unit in headings.items() if level < len(heading[1])}
                 line = line[heading.end() :]
-            is_row = not heading and ("|" in line or "\t" in line)
-            context = (*headings.values(), *(table_header if is_row else ()))
-            for text in [line.strip()] if heading or (is_row and len(line) < 300) else split_sentences(line):
-                self.units.append(Unit(url, text, len(self.units), paragraph, context))
+            row = not heading and is_row(line) and len(line) < _MAX_ROW_CHARS
+            context = tuple(headings.values())
+            for text in [line.strip()] if heading or row else split_sentences(line):
+                self.units.append(Unit(url, text, len(self.units), paragraph, context, (row and header) or ""))
             if heading:
                 headings[len(heading[1])] = self.units[-1]
-            table_header = (table_header or tuple(self.units[-1:])) if is_row else ()
+            if not row or header is None:
+                header = (line if is_header(line) else "") if row else None
 
     @functools.cached_property
     def language(self) -> Language:
@@ -71,6 +75,11 @@ class Page:
     def numeric(self) -> list[Unit]:
         """Sentences with a digit; a figure in another language's notation cannot be searched for as a string."""
         return [unit for unit in self.units if re.search(r"\d", unit.text)][:_MAX_HITS]
+
+    def capitalises(self, word: str) -> bool:
+        """Is `word` written with a capital in the middle of a sentence here, as a name is?"""
+        inside = re.compile(rf"[a-z,] {re.escape(word)}\b")
+        return any(inside.search(self.units[index].text) for index in self.holding(word.lower()))
 
     def holding(self, probe: str) -> list[int]:
         """The indexes of the sentences in which the lower-case string `probe` occurs."""

@@ -18,6 +18,9 @@ _LEAD, _OWN_SUPPORT = 0.4, 0.4
 # How well a rival in a better sentence must fit, relative to the claimed term.
 _FIGURE_DISPLACED, _NAME_DISPLACED = 0.6, 1.0
 _STRAY_FIT = 0.6
+_LABEL_CHARS = 40
+# A quantity belongs to its own clause; a date or a name may govern the whole sentence.
+_OTHER_CLAUSE = 0.5
 _SWAP_RATIO, _SWAP_MARGIN = 1.4, 0.25
 
 Alike = Callable[[Term, Term], bool]
@@ -26,6 +29,7 @@ Alike = Callable[[Term, Term], bool]
 class Rival(NamedTuple):
     """What the source has in a term's place, how well it fits there, and how well the claimed term does."""
 
+    unit: Unit
     term: Term
     fit: float
     own_fit: float
@@ -34,16 +38,21 @@ class Rival(NamedTuple):
 def fit(alignment: Alignment, term: Term, unit: Unit, source: Term, ignore: Collection[Term] = ()) -> float:
     """How much of what surrounds `term` in the claim also surrounds `source` in `unit`."""
     total = 0.0
+    across = _OTHER_CLAUSE if term.figure and term.figure.kind not in ("year", "month") else 1
     for other in alignment.terms:
         if other in ignore or _one_name(other, term) or (term.figure and other.figure and other.group == term.group):
             continue
         offset = other.place - term.place
         nearness = [
-            link.strength * _nearness(apart) * (1 if apart * offset > 0 else _OTHER_SIDE)
+            link.strength
+            * _nearness(apart)
+            * (1 if apart * offset > 0 else _OTHER_SIDE)
+            * (1 if link.term.clause == source.clause else across)
             for link in alignment.links_in[unit][other]
             if (apart := link.term.place - source.place)
         ]
-        total += alignment.weights[other] * _nearness(offset) * max(nearness, default=0)
+        bond = 1 if other.clause == term.clause else across
+        total += alignment.weights[other] * _nearness(offset) * bond * max(nearness, default=0)
     return total * (_SAME_ROLE if term.role and term.role == source.role else 1)
 
 
@@ -56,7 +65,7 @@ def best_rival(alignment: Alignment, term: Term, alike: Alike) -> Rival | None:
     """The best fit among the terms of the passage that the claim does not mention at all."""
     own = own_fit(alignment, term)
     rivals = [
-        Rival(source, fit(alignment, term, unit, source), own)
+        Rival(unit, source, fit(alignment, term, unit, source), own)
         for unit, source in _others(alignment, term, alike, alignment.units)
         if _unclaimed(alignment, term, unit, source)
     ]
@@ -99,7 +108,7 @@ def stray(alignment: Alignment, term: Term) -> bool:
     """Is `term` only in sentences that are away from the rest of the passage and have little else of the claim?"""
     holders = {link.unit for link in alignment.same(term)}
     others = [unit for unit in alignment.units if unit not in holders]
-    if not others or any(near(one, other) for one in holders for other in others):
+    if not others or any(_leads_on(one, other) for one in holders for other in others):
         return False
     elsewhere = set().union(*map(alignment.found_in, [*others, *alignment.context]))
     added = set().union(*map(alignment.found_in, holders)) - elsewhere
@@ -107,6 +116,13 @@ def stray(alignment: Alignment, term: Term) -> bool:
         sum(alignment.weights[other] for other in added if other.group != term.group) < _OWN_SUPPORT
         and own_fit(alignment, term, _whole(alignment, term)) < _STRAY_FIT
     )
+
+
+def _leads_on(holder: Unit, other: Unit) -> bool:
+    """Could a reader carry a name or date over from one sentence to the other? A short line may be a label."""
+    if not near(holder, other):
+        return False
+    return holder.paragraph == other.paragraph or (holder.index < other.index and len(holder.text) < _LABEL_CHARS)
 
 
 def swapped(alignment: Alignment, term: Term, alike: Alike) -> Term | None:

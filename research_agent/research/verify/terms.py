@@ -14,10 +14,9 @@ from research_agent.text.words import tokenizer
 # The rest of a longer "sentence" (a data dump) is not analysed, so nothing in it supports or is supported.
 MAX_SENTENCE_CHARS = 1500
 
-_JAPANESE_RUN = "[ぁ-ヿ㐀-鿿々〆\U00020000-\U0002ffff]+"
+_JAPANESE = re.compile("[ぁ-ヺー㐀-鿿々〆\U00020000-\U0002ffff]")
 _PIECE = re.compile(
-    rf"(?P<japanese>{_JAPANESE_RUN})|(?P<word>(?:[A-Z]\.){{2,}}|[^\W_ぁ-ヿ㐀-鿿々]+(?:['’][a-z]{{1,2}}\b|(?<=[A-Z])-\d+)?)"
-    r"|(?P<pause>[,;、。—|])"
+    r"(?P<word>(?:[A-Z]\.){2,}|[^\W_ぁ-ヿ㐀-鿿々〆\U00020000-\U0002ffff]+(?:['’][a-z]{1,2}\b|(?<=[A-Z])-\d+)?)|[,;、。—|]"
 )
 _KATAKANA = re.compile("[ァ-ヶー]{2,}")
 _NOT = frozenset(["not", "no", "never", "neither", "nor", "none", "without", "cannot", "nobody", "nothing"])
@@ -32,6 +31,7 @@ _NOT_DENYING_JA = re.compile(
     r"|ざるを[得え](?:な[いくか]|ず|ません)|(?:かかわ|関わ|拘)らず|問わず|ではないか|欠かせ(?:ない|ません)|[間ま]もなく"
     r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なくな[いく]|やむを[得え](?:ない|ず)|なくてはならない"
 )
+_NUMBER_ONE = re.compile("(?:(世界)|(?<![東西北南])日本|全国)一(?![周般部帯円律斉])")
 _NEGATIVE_PREFIXES = frozenset("不非未無")
 _BODY_SUFFIXES = frozenset(
     "省 庁 院 党 銀行 大学 協会 機構 連盟 連合 組合 公社 財団 学会 条約 賞 新聞 鉄道 藩 幕府 王朝".split()
@@ -87,6 +87,23 @@ class _Reader:
             term.negated, self.pending_not = not term.negated, False
         self.terms.append(term)
 
+    def _after_statement(self, at: int) -> bool:
+        """ "Jews 36% and Catholics 56%" has two parts, and "between 1991 and 2000" has one."""
+        figured = any(term.figure and term.clause == self.clause for term in self.terms[-6:])
+        return figured and not self.text[at + 1 : at + 2].isdigit()
+
+    def pause(self) -> None:
+        self.clause += 1
+        self.pending_not = False
+
+    def figure(self, figure: Figure) -> None:
+        last = self.terms[-1].figure if self.terms else None
+        if last and last.kind and self.text[last.end : figure.start].strip() == "(" and agree(figure, last):
+            return  # 1997年(平成9年) is one date
+        self.add(
+            Term(self.text[figure.start : figure.end], f"#{figure.value}", figure.start, figure.end, figure=figure)
+        )
+
     def word(self, word: str, start: int) -> None:
         end = start + len(word)
         lower = word.lower().replace("’", "'")
@@ -97,7 +114,7 @@ class _Reader:
         lower = "".join(c for c in unicodedata.normalize("NFD", word.lower()) if not unicodedata.combining(c))
         acronym = len(word) > 1 and word.isupper()
         if (lower in lexicon().stop and not acronym) or len(word) < 2:
-            self.clause += lower in _CONJUNCTIONS
+            self.clause += lower in _CONJUNCTIONS or (lower == "and" and self._after_statement(end))
             self.preposition = lower if lower in _PREPOSITIONS else self.preposition
             return
         key = lower if acronym else stem(lower)
@@ -115,10 +132,10 @@ class _Reader:
             name = "" if common else "?"
         self.add(Term(word, key, start, end, name, synonyms=frozenset(lexicon().groups.get(key, ()))))
 
-    def morpheme(self, morpheme: Any, start: int, idioms: list[range]) -> None:
+    def morpheme(self, morpheme: Any, start: int, *, in_idiom: bool) -> None:
         surface, normal, tags = morpheme.surface(), morpheme.normalized_form(), morpheme.part_of_speech()
         if (tags[0] == "助動詞" and normal in ("ない", "ず", "まい")) or normal in ("無い", "無し"):
-            if self.terms and self.terms[-1].clause == self.clause and not any(start in idiom for idiom in idioms):
+            if self.terms and self.terms[-1].clause == self.clause and not in_idiom:
                 self.terms[-1].negated ^= True
         elif tags[0] == "助詞" and self.terms and self.terms[-1].end == start:
             for term in itertools.takewhile(lambda term: term.group == self.terms[-1].group, reversed(self.terms)):
@@ -128,7 +145,7 @@ class _Reader:
         elif normal == "為る" and self.terms and self.terms[-1].end == start:
             self.terms[-1].predicate = True
         elif tags[0] in ("名詞", "動詞", "形容詞", "形状詞", "接尾辞") or normal == "最も":
-            if normal in lexicon().stop or (tags[0] == "動詞" and any(start in idiom for idiom in idioms)):
+            if normal in lexicon().stop or (tags[0] == "動詞" and in_idiom):
                 return
             synonyms = frozenset([*map(str, morpheme.synonym_group_ids()), *lexicon().groups.get(normal, ())])
             name = tags[2] if tags[1] == "固有名詞" else ""
@@ -147,33 +164,24 @@ def normalised(text: str) -> str:
 
 def terms_of(sentence: str) -> list[Term]:
     text = normalised(sentence[:MAX_SENTENCE_CHARS])[: 2 * MAX_SENTENCE_CHARS]
-    pieces = list(_PIECE.finditer(text))
-    morphemes = {m.begin(): m for m in tokenizer().tokenize(text)} if any(piece["japanese"] for piece in pieces) else {}
+    text = _NUMBER_ONE.sub(lambda found: "世界1位" if found[1] else "全国1位", text)
+    morphemes = {m.begin(): m for m in tokenizer().tokenize(text)} if _JAPANESE.search(text) else {}
+    pieces = {piece.start(): piece for piece in _PIECE.finditer(text)}
     figures = {figure.start: figure for figure in figures_in(text) if not _inside_word(figure, text, morphemes)}
-    idioms = [range(*found.span()) for found in _NOT_DENYING_JA.finditer(text)]
-    events: list[tuple[int, int, Any]] = [(start, 1, figure) for start, figure in figures.items()]
-    events += [(piece.start(), 2, piece) for piece in pieces if not piece["japanese"]]
-    events += [(start, 3, m) for start, m in morphemes.items() if re.search(_JAPANESE_RUN, m.surface())]
+    idioms = {at for found in _NOT_DENYING_JA.finditer(text) for at in range(*found.span())} if morphemes else set()
     reader = _Reader(text)
     done = 0
-    for start, order, item in sorted(events, key=lambda event: event[:2]):
+    for start in sorted({*morphemes, *pieces, *figures}):
         if start < done:
             continue
-        if order == 1:
-            last = reader.terms[-1].figure if reader.terms else None
-            restated = (
-                last and text[last.end : start].strip() == "(" and last.kind and agree(item, last)
-            )  # 1997年(平成9年)
-            if not restated:
-                reader.add(Term(text[start : item.end], f"#{item.value}", start, item.end, figure=item))
-            done = item.end
-        elif order == 3:
-            reader.morpheme(item, start, idioms)
-        elif item["word"]:
-            reader.word(item[0], start)
-        else:
-            reader.clause += 1
-            reader.pending_not = False
+        if figure := figures.get(start):
+            reader.figure(figure)
+            done = figure.end
+        elif piece := pieces.get(start):
+            reader.word(piece[0], start) if piece["word"] else reader.pause()
+            done = piece.end()
+        elif _JAPANESE.match(text, start):
+            reader.morpheme(morphemes[start], start, in_idiom=start in idioms)
     _add_initials(reader.terms, text)
     return reader.terms
 
