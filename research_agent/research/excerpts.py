@@ -195,7 +195,9 @@ def _distinct(excerpts: Sequence[Excerpt], limit: int = 20) -> list[Excerpt]:
     for excerpt in excerpts:
         own = prose.fingerprint(excerpt.key)
         if len(kept) < limit and not any(
-            own.repeats(prose.fingerprint(other.text)) or set(excerpt.sentences) & set(other.sentences)
+            own.repeats(prose.fingerprint(other.text))
+            or excerpt.sentences[0] in other.sentences
+            or other.key in excerpt.sentences
             for other in kept
         ):
             kept.append(excerpt)

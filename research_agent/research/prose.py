@@ -29,7 +29,8 @@ _SITE_TALK = re.compile(
 )
 # What these point to is not in the report.
 _POINTS_AWAY = re.compile(
-    r"://|でしょうか。$|[左右上下]の[図表写]|下記|(?:以下|次)の(?:通り|とおり|よう)|(?:table|figure|shown) (?:below|above)"
+    r"://|でしょうか。$|[左右上下]の[図表写]|下記|(?:以下|次)の(?:通り|とおり|よう)"
+    r"|(?:table|figure|shown) (?:below|above)"
 )
 _MENU_WORD = re.compile(
     r"ホーム|トップ|ログイン|サイトマップ|お問い?合わ?せ|プライバシー|利用規約|メニュー|次へ|前へ|シェア"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from research_agent.documents.ranking import score_passages
-from research_agent.research.prose import Fingerprint, fingerprint, is_site_talk
+from research_agent.research.prose import Fingerprint, fingerprint, is_sentence, is_site_talk
 from research_agent.research.subject import on_subject
 from research_agent.research.topic import Topic
 from research_agent.text.plain import language_of
@@ -64,13 +64,13 @@ def select_passages(
 
 
 def main_content(passages: Sequence[Passage]) -> list[Passage]:
-    """Each page from its top, in turns; a section's first passage comes before the later ones of any."""
+    """Each page from its top, in turns: the first passage of every section, then the later ones, then tables."""
     passages = [kept for passage in passages if (kept := _without_site_talk(passage)).text]
-    place: dict[Passage, tuple[int, int]] = {}
+    place: dict[Passage, tuple[bool, int, int]] = {}
     for own in _by_source(passages).values():
         in_section: Counter[str] = Counter()
-        for n, passage in enumerate(own):
-            place[passage] = (in_section[passage.heading] if n > 2 else 0, n)
+        for n, passage in enumerate(sorted(own, key=_is_table)):
+            place[passage] = (_is_table(passage), in_section[passage.heading] if n > 2 else 0, n)
             in_section[passage.heading] += 1
     return without_repeats(Topic("", (), False, False), sorted(place, key=place.__getitem__)[:CANDIDATES])
 
@@ -86,6 +86,10 @@ def without_repeats(topic: Topic, passages: Iterable[Passage]) -> list[Passage]:
 
 def labelled(passage: Passage) -> str:
     return f"{passage.title}\n{passage.heading}\n{passage.text}"
+
+
+def _is_table(passage: Passage) -> bool:
+    return not any(map(is_sentence, passage.text.split("\n")))
 
 
 def _without_site_talk(passage: Passage) -> Passage:
