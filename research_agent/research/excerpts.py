@@ -87,21 +87,27 @@ def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> li
     """One excerpt for each paragraph that bears on a broad question. Lists and tables serve where there is no prose."""
     if not any(keyword.is_touched_in(labelled(passage)) for passage in passages for keyword in topic.aspects):
         topic = replace(topic, keywords=tuple(topic.names))
-    # A passage's first paragraph goes before the second of the next few, so that no list or table crowds out the rest.
+    # A passage's first excerpt goes before the second of the next few, so that no list or table crowds out the rest.
     turns = [
-        (rank + _TURN * n, passage, _without_repeated_cells(paragraph))
+        (rank + _TURN * n, excerpt)
         for rank, passage in enumerate(passages)
-        for n, paragraph in enumerate(_paragraphs(passage))
+        for n, excerpt in enumerate(
+            filter(None, (_summary(topic, passage, _without_repeated_cells(each)) for each in _paragraphs(passage)))
+        )
     ]
-    paragraphs = [(passage, paragraph) for _, passage, paragraph in sorted(turns, key=lambda turn: turn[0])]
-    excerpts = _distinct([found for pair in paragraphs if (found := _summary(topic, *pair))], 3 * limit)
+    excerpts = _distinct([excerpt for _, excerpt in sorted(turns, key=lambda turn: turn[0])], 3 * limit)
     excerpts = _new_names_first(excerpts)
     if len({excerpt.passage.url for excerpt in excerpts}) < 3:
         limit = min(limit, max(_FROM_FEW_SOURCES, limit // 2))
     direct = [e for e in excerpts if not topic.aspects or any(k.is_touched_in(e.in_context) for k in topic.aspects)]
     if excerpts:
         return (direct if len(direct) >= 3 else [*direct, *(e for e in excerpts if e not in direct)][:5])[:limit]
-    lines = [_excerpt(passage, paragraph, n) for _, passage, paragraph in turns for n in range(len(paragraph))]
+    lines = [
+        _excerpt(passage, paragraph, n)
+        for passage in passages
+        for paragraph in _paragraphs(passage)
+        for n in range(len(paragraph))
+    ]
     matching = [line for line in lines if topic.coverage(line.key)] or lines
     return _distinct([line for line in matching if not prose.is_site_talk(line.key)], 2 * limit)
 

@@ -150,5 +150,5 @@ def _pursue(queries: Sequence[str], gatherer: Gatherer, reach: Reach, effort: _E
 
 def _select(topic: Topic, planned: Sequence[str], findings: Findings, reach: Reach) -> list[Passage]:
     return select_passages(
-        topic, findings.passages, queries=planned, found_by_search=findings.pages, translate=reach.has_model
+        topic, findings.passages, queries=planned, found_by_search=findings.pages, for_model=reach.has_model
     )

@@ -28,12 +28,12 @@ def select_passages(
     *,
     queries: Sequence[str] = (),
     found_by_search: Collection[str] = (),
-    translate: bool = False,
+    for_model: bool = False,
 ) -> list[Passage]:
     """The passages that bear on `topic`, best first and without repeats; none if the sources are about other things.
 
     A search engine chose the pages in `found_by_search`, so fewer shared words are asked of them.
-    With `translate`, those in another language count although they share none.
+    A model can also use those that only name the subject, and those in another language, which share no word.
     """
     passages = [kept for passage in passages if (kept := _without_site_talk(passage)).text]
     scores = _scores(topic, passages, queries)
@@ -41,7 +41,9 @@ def select_passages(
     by_source = _by_source(best)
     related = {url for url, own in by_source.items() if _is_related(topic, own, url in found_by_search)}
     foreign = set()
-    if translate:
+    if for_model:
+        searched = (passage for passage in best if passage.url in found_by_search)
+        related |= {p.url for p in searched if any(name.is_in(p.text) for name in topic.names)}
         language = language_of(topic.question)
         for url, own in _by_source(passages).items():
             if url in found_by_search and language_of(" ".join(passage.text for passage in own[:5])) != language:
