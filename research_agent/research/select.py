@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from research_agent.documents.ranking import score_passages
-from research_agent.research.prose import Fingerprint, fingerprint, is_sentence, is_site_talk
+from research_agent.research.prose import fingerprint, is_sentence, is_site_talk
 from research_agent.research.subject import on_subject
 from research_agent.research.topic import Topic
 from research_agent.text.plain import language_of
@@ -78,12 +78,16 @@ def main_content(passages: Sequence[Passage]) -> list[Passage]:
 
 
 def without_repeats(topic: Topic, passages: Iterable[Passage]) -> list[Passage]:
-    kept: list[tuple[Passage, Fingerprint, set[str]]] = []
+    def repeats(text: str, other: str) -> bool:
+        return fingerprint(text).repeats(fingerprint(other)) and all(
+            keyword.is_in(other) for keyword in topic.keywords if keyword.is_in(text)
+        )
+
+    kept: list[Passage] = []
     for passage in passages:
-        own, words = fingerprint(passage.text), {k.term for k in topic.keywords if k.is_in(passage.text)}
-        if not any(words <= other_words and own.repeats(other) for _, other, other_words in kept):
-            kept.append((passage, own, words))
-    return [passage for passage, _, _ in kept]
+        if not any(repeats(passage.text, other.text) for other in kept):
+            kept.append(passage)
+    return kept
 
 
 def labelled(passage: Passage) -> str:

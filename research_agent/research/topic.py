@@ -42,15 +42,18 @@ class Keyword:
     related: tuple[str, ...] = ()
 
     def is_in(self, text: str) -> bool:
-        words, folded = _searchable(text)
-        return self.term in words or (not self.word.isascii() and len(self.word) > 1 and self.word in folded)
+        # Finding terms is the slow part, so Japanese is first looked for as written; a name has no other form.
+        if not self.word.isascii() and len(self.word) > 1:
+            found = self.word in _folded(text)
+            if found or self.is_name:
+                return found
+        return _has_term(self.term, text)
 
     def is_touched_in(self, text: str) -> bool:
         """Whether `text` has the word or a related one."""
-        words, folded = _searchable(text)
-        return self.is_in(text) or any(
-            terms(word)[0] in words if word.isascii() else word in folded for word in self.related
-        )
+        return any(
+            _has_term(terms(word)[0], text) if word.isascii() else word in _folded(text) for word in self.related
+        ) or self.is_in(text)
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,15 @@ def _english_words(text: str) -> list[Keyword]:
     return [Keyword(re.split("['’]", word)[0], term, word[0].isupper()) for word in words for term in terms(word)]
 
 
-@functools.lru_cache(maxsize=2048)
-def _searchable(text: str) -> tuple[frozenset[str], str]:
-    return frozenset(terms(text)), unicodedata.normalize("NFKC", text)
+def _has_term(term: str, text: str) -> bool:
+    return any(term in _terms_of_line(line) for line in text.split("\n"))
+
+
+@functools.lru_cache(maxsize=4096)
+def _terms_of_line(line: str) -> frozenset[str]:
+    return frozenset(terms(line))
+
+
+@functools.lru_cache(maxsize=1024)
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
