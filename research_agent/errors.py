@@ -37,3 +37,9 @@ class ContextOverflowError(UserError):
 
 class BudgetError(Exception):
     """A limit on steps, time or cost was reached; whoever holds findings hands them over."""
+
+
+def exit_code_of(error: UserError | ToolError | BudgetError) -> int:
+    if isinstance(error, UserError):
+        return error.exit_code
+    return 2 if isinstance(error, AmbiguousError) else 3 if isinstance(error, BudgetError) else 1

@@ -100,6 +100,17 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Ending:
+    """How a run ended; the rest of its result is in its steps."""
+
+    status: Status
+    answer: str
+    error: str | None = None
+    exit_code: int = 0
+    claims: list[Claim] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Result:
     """What a run did. All but `answer` is written by code, from what happened."""
 

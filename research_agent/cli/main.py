@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from research_agent.cli.output import note, say_json
-from research_agent.errors import AmbiguousError, BudgetError, ToolError, UserError
+from research_agent.errors import BudgetError, ToolError, UserError, exit_code_of
 
 COMMANDS = (
     "run",
@@ -57,19 +57,13 @@ def invoke(arguments: Sequence[str]) -> int:
         problem, status = "Interrupted.", 130
         note(problem)
     except (UserError, ToolError, BudgetError) as error:
-        problem, status = str(error), _exit_code(error)
+        problem, status = str(error), exit_code_of(error)
         note(f"Error: {problem}")
     else:
         return status if isinstance(status, int) else 0
     if "--json" in arguments:
         say_json({"status": "failed", "error": problem})
     return int(status)
-
-
-def _exit_code(error: Exception) -> int:
-    if isinstance(error, UserError):
-        return error.exit_code
-    return 2 if isinstance(error, AmbiguousError) else 3 if isinstance(error, BudgetError) else 1
 
 
 def main() -> None:

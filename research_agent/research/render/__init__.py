@@ -19,10 +19,17 @@ def render_text(report: "Report") -> str:
     return as_text(report)
 
 
+def format_of(file_name: str) -> str:
+    """The one of FORMATS that `file_name` ends in. Raises ToolError if there is none."""
+    extension = PurePath(file_name).suffix.lower()
+    if (known := _OTHER_SPELLINGS.get(extension, extension)) not in FORMATS:
+        raise ToolError(f"A report cannot be saved as {extension}. Use one of: {', '.join(FORMATS)}.")
+    return known
+
+
 def render_file(report: "Report", file_name: str) -> bytes:
     """The report in the format that `file_name` ends in. Raises ToolError for one that is not in FORMATS."""
-    extension = PurePath(file_name).suffix.lower()
-    match _OTHER_SPELLINGS.get(extension, extension):
+    match format_of(file_name):
         case ".txt":
             return render_text(report).encode()
         case ".md":
@@ -37,10 +44,9 @@ def render_file(report: "Report", file_name: str) -> bytes:
             from research_agent.research.render.word import as_docx
 
             return as_docx(report)
-        case ".json":
+        case _:
             import json
             from dataclasses import asdict
 
             text = json.dumps({"version": JSON_VERSION, **asdict(report)}, ensure_ascii=False, indent=2)
             return f"{text}\n".encode(errors="replace")
-    raise ToolError(f"A report cannot be saved as {extension}. Use one of: {', '.join(FORMATS)}.")

@@ -1,0 +1,183 @@
+"""What a run does: an agent's task, the model-free mode, a report, or one tool call."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from research_agent.app.reporting import RunReach, write_report
+from research_agent.app.services import Services
+from research_agent.documents.extract import warm_up
+from research_agent.errors import SetupError, ToolError
+from research_agent.models.model import Model
+from research_agent.models.pricing import price_of
+from research_agent.run.door import Run
+from research_agent.run.workspace import Workspace
+from research_agent.settings import Settings
+from research_agent.task import Task
+from research_agent.text.plain import language_of
+from research_agent.threads import background
+from research_agent.tools.base import Effect, Observation, Tool, numbered
+from research_agent.tools.bundles import DEFAULT_BUNDLES, built_in
+from research_agent.tools.kit import Kit, Memory
+from research_agent.tools.toolbox import Call, Toolbox
+from research_agent.types import Claim, Depth, Document, Ending
+from research_agent.web.urls import canonical_url, find_urls
+
+OBSERVATION_CHARS = 4000
+SESSION_TURNS = 20
+# A hostile page's links must not swell a session without end.
+SESSION_LINKS = 5000
+
+
+def chosen_tools(settings: Settings, services: Services, kit: Kit) -> list[Tool]:
+    """Making a tool does not touch `kit`; only calling it does."""
+    if settings.agent == "docstore":
+        from research_agent.tools import docstore
+
+        return docstore.tools(kit)
+    if settings.agent == "self-ask":
+        return built_in(["search"], kit)
+    return [*built_in(DEFAULT_BUNDLES if settings.tools is None else settings.tools, kit), *services.outside_tools()]
+
+
+class Job:
+    """One run's objects."""
+
+    def __init__(self, settings: Settings, services: Services, run: Run, task: Task, session: str | None) -> None:
+        self._settings, self._services, self._run, self._session = settings, services, run, session
+        self._model = Model(services.chat(), price_of(settings), run) if settings.has_model else None
+        self._unreadable = run.wait(background(services.refresh_documents)) if settings.docs else []
+        for skipped in self._unreadable:
+            run.watcher.note(f"Cannot read {skipped.url}: {skipped.reason}")
+        self._past: list[Any] = []
+        if session:
+            self._past = run.remember("session", lambda: run.journal.turns(session, run.id), list[Any])
+        memory = msgspec.convert(self._past[-1]["memory"], Memory) if self._past else Memory()
+        memory.hear(task)
+        workspace = Workspace(settings.output_dir, run, settings.home)
+        self.kit = Kit(settings, task, run, workspace, memory, services, self._observation_chars, self._research)
+
+    def agent(self) -> Ending:
+        from research_agent.agent.decider import Decider
+        from research_agent.agent.loop import Loop
+        from research_agent.agent.transcript import Turn
+
+        assert self._model is not None
+        toolbox, turn = (
+            Toolbox(chosen_tools(self._settings, self._services, self.kit), self.kit),
+            Turn(self.kit.task.text, []),
+        )
+        history = [msgspec.convert(past["turn"], Turn) for past in self._past if past["turn"]]
+        loop, ending = (
+            Loop(self.kit, toolbox, Decider(self.kit, toolbox, self._model), history, turn),
+            Ending("partial", ""),
+        )
+        try:
+            ending = loop.run()
+        finally:
+            # What a failed turn changed is part of the conversation too.
+            if ending.answer or turn.exchanges:
+                self._keep_turn(replace(turn, answer=ending.answer))
+        written = [call.args["text"] for each in turn.exchanges for call in each.calls if _writes_prose(call)]
+        own_words = [ending.answer] if ending.status == "done" and not loop.ended_with_report else []
+        return replace(ending, claims=self._check_citations([*own_words, *dict.fromkeys(written)]))
+
+    def report(self, question: str, urls: Sequence[str], depth: Depth, file_path: str | None) -> Ending:
+        background(warm_up)
+
+        def research(question: str, file_path: str | None) -> Observation:
+            return self._research(question, None, urls, depth, file_path)
+
+        call = Call("research", {"question": question, "file_path": file_path})
+        return self._alone(Tool("research", "", Effect.WRITE, research), call)
+
+    def call(self, name: str, args: dict[str, Any]) -> Ending:
+        """One call from another program's agent; the session holds what the guards need to know."""
+        from research_agent.agent.arguments import fit_call
+
+        tools = {tool.name: tool for tool in chosen_tools(self._settings, self._services, self.kit)}
+        call = fit_call(name, args, tools)
+        ending = self._alone(tools[call.tool], call)
+        self._keep_turn(None)
+        return ending
+
+    def without_model(self) -> Ending:
+        from research_agent.web.jma.question import asks_weather
+
+        task = self.kit.task
+        japanese = language_of(task.text) == "ja"
+        self._run.watcher.note(
+            "モデルなしで実行します（文は出典からの抜粋です）。"
+            if japanese
+            else "Model-free mode: sentences are quoted from sources."
+        )
+        file_path = next(iter(task.files_to_write), None)
+        is_jma = any("jma.go.jp/bosai/" in url for url in task.urls)
+        if is_jma or (not task.urls and self.kit.uses_web and asks_weather(task.text)):
+            return self._forecast(file_path)
+        return self.report(task.topic, task.urls, "standard", file_path)
+
+    def _forecast(self, file_path: str | None) -> Ending:
+        from research_agent.web.jma.describe import describe
+
+        def weather(place: str) -> Observation:
+            forecast = self._services.weather().forecast(place)
+            if file_path:
+                if file_path.lower().endswith((".docx", ".json", ".xlsx", ".pdf")):
+                    raise ToolError("A forecast is saved as plain text. Name a .txt or .md file.")
+                self.kit.workspace.write(file_path, f"{describe(forecast)}\n".encode())
+            return Observation(describe(forecast), sources=numbered([(forecast.url, f"気象庁 {forecast.area}")]))
+
+        place = self._services.weather().place_in(self.kit.task.text)
+        if place is None:
+            raise SetupError("The task names no place in Japan.", next_step="Name one, as in 「札幌の明日の天気」.")
+        return self._alone(Tool("weather", "", Effect.WRITE, weather), Call("weather", {"place": place}))
+
+    def _alone(self, tool: Tool, call: Call) -> Ending:
+        (outcome,) = Toolbox([tool], self.kit).call_all("tool:1", [call])
+        seen = outcome.observation
+        if outcome.error:
+            raise outcome.error
+        if seen.partial:
+            return Ending("partial", seen.answer or seen.text, seen.cut_short or "No evidence was found.", 3)
+        return Ending("done", seen.answer or seen.text)
+
+    def _research(
+        self, question: str, queries: Sequence[str] | None, urls: Sequence[str], depth: Depth, file_path: str | None
+    ) -> Observation:
+        reach = RunReach(self._run, self._services, self._model, self._run.step_key, self._unreadable)
+        return write_report(self.kit, reach, question, queries, urls, depth, file_path)
+
+    def _observation_chars(self) -> int:
+        return min(OBSERVATION_CHARS, self._model.prompt_tokens // 3) if self._model else OBSERVATION_CHARS
+
+    def _keep_turn(self, turn: object) -> None:
+        if self._session:
+            memory = self.kit.memory
+            memory.saved_files.update(map(str, self.kit.workspace.written()))
+            kept = replace(memory, links=set(sorted(memory.links, key=len)[:SESSION_LINKS]))
+            self._run.journal.add_turn(self._session, self._run.id, {"turn": turn, "memory": kept}, SESSION_TURNS)
+
+    def _check_citations(self, texts: list[str]) -> list[Claim]:
+        """The model's own cited sentences, against the pages that this conversation really read."""
+        texts = [text for text in texts if find_urls(text)]
+        if not texts:
+            return []
+        from research_agent.research.verify.report import verify_report
+
+        pages = {canonical_url(url): page for url, page in self.kit.pages.items()}
+
+        def read(url: str) -> Document:
+            if canonical_url(url) in pages:
+                return pages[canonical_url(url)]
+            if canonical_url(url) not in self.kit.memory.read:
+                raise ToolError("It was never read.")
+            return self._services.reader().read(url)  # by an earlier turn, or before a resume
+
+        return [claim for text in texts for claim in verify_report(text, read) if claim.verdict != "uncited"]
+
+
+def _writes_prose(call: Call) -> bool:
+    return call.tool == "write_file" and str(call.args.get("file_path")).lower().endswith((".txt", ".md"))

@@ -1,0 +1,56 @@
+"""A run's result, put together from its journal, so that it holds what happened and nothing else."""
+
+from dataclasses import replace
+
+import msgspec
+
+from research_agent.app.services import Services
+from research_agent.run.changes import FileChanges
+from research_agent.run.journal import Journal, RunEntry
+from research_agent.run.workspace import shown
+from research_agent.tools.base import Observation
+from research_agent.types import Ending, Evidence, Result, Source, Step, Usage
+
+INTERRUPTED = Ending("partial", "", "Interrupted.", 130)
+
+
+def result_of(services: Services, entry: RunEntry) -> Result:
+    journal = services.journal()
+    unfinished = replace(INTERRUPTED, error="Still running.") if entry.status == "running" else INTERRUPTED
+    ending = msgspec.convert(entry.ending, Ending) if entry.ending else unfinished
+    steps = sorted(journal.steps(entry.id, "tool"), key=lambda step: [int(n) for n in step.key[5:].split(".")])
+    observations = [msgspec.convert(step.result, Observation) for step in steps if step.result]
+    sources: dict[str, Source] = {}
+    evidence = []
+    for seen in observations:
+        number = {
+            source.n: sources.setdefault(source.url, replace(source, n=len(sources) + 1)).n for source in seen.sources
+        }
+        evidence += [Evidence(number[passage.source], passage.text) for passage in seen.evidence]
+    used_pantry = any(step.request["tool"] in ("mark_as_used", "add_item") for step in steps)
+    return Result(
+        status=ending.status,
+        answer=ending.answer,
+        run_id=entry.id,
+        steps=[Step(step.request["tool"], step.request["args"], step.result is not None) for step in steps],
+        files=[shown(path) for path in FileChanges(journal, entry.id).written()],
+        sources=list(sources.values()),
+        evidence=evidence,
+        claims=[*(claim for seen in observations for claim in seen.claims), *ending.claims],
+        usage=usage_of(journal, entry.id),
+        skipped=list(dict.fromkeys(skipped for seen in observations for skipped in seen.skipped)),
+        pantry_changes=[change.describe() for change in services.pantry().changes_of(entry.id)] if used_pantry else [],
+        error=ending.error,
+        exit_code=ending.exit_code,
+    )
+
+
+def usage_of(journal: Journal, run_id: str) -> Usage:
+    replies = [step.result for step in journal.steps(run_id, "model") if step.result]
+    costs = [reply["cost_usd"] for reply in replies]
+    return Usage(
+        model_calls=len(replies),
+        input_tokens=sum(reply["input_tokens"] for reply in replies),
+        output_tokens=sum(reply["output_tokens"] for reply in replies),
+        cost_usd=None if None in costs else round(sum(costs), 10),
+    )

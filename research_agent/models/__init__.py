@@ -1,0 +1,1 @@
+"""The chat model: its wire, its failures and its price."""

@@ -1,0 +1,84 @@
+"""The model as one run sees it: each call is a step, paid for once and within the cost cap."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from research_agent.models.client import ChatClient, overflow_error
+from research_agent.models.pricing import Price, estimate_tokens
+from research_agent.models.wire import Completion
+from research_agent.run.door import Run
+
+SHORTEST_USEFUL_REPLY = 100
+SMALLEST_CONTEXT = 2000
+# Even where the context is far larger: each step resends the prompt, and pays for it.
+PROMPT_TOKENS = 20_000
+REPLY_TOKENS = 8_000
+_THINKING = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)
+
+
+class Model:
+    def __init__(self, client: ChatClient, price: Price | None, run: Run) -> None:
+        self.client, self._price, self._run = client, price, run
+
+    @property
+    def reply_tokens(self) -> int:
+        context = self.client.context_tokens
+        return min(REPLY_TOKENS, context // 4) if context else REPLY_TOKENS
+
+    @property
+    def prompt_tokens(self) -> int:
+        context = self.client.context_tokens
+        return min(PROMPT_TOKENS, context - self.reply_tokens) if context else PROMPT_TOKENS
+
+    def complete(self, key: str, request: dict[str, Any], on_text: Callable[[str], None] | None = None) -> Completion:
+        """`request` has `messages` and `max_tokens` at least."""
+        while self._was_cut(key):
+            key += "+"  # that call was paid for and stays in the journal; the shorter prompt is another step
+        completion = self._run.step(key, "model", request, lambda: self._pay_for(request, on_text), Completion)
+        if completion.finish_reason == "prompt_cut":
+            self.client.context_tokens = completion.input_tokens
+            raise overflow_error()
+        return completion
+
+    def ask(
+        self, key: str, instructions: str, material: str, max_tokens: int, on_text: Callable[[str], None] | None = None
+    ) -> str:
+        """A plain reply, without thinking and without a last line that was cut off."""
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+        # Thinking counts against the limit, so a hosted model gets room for it.
+        limit = min(max_tokens + (0 if self.client.is_local else 2000), self.reply_tokens)
+        completion = self.complete(key, {"messages": messages, "max_tokens": limit}, on_text)
+        text = _THINKING.sub("", completion.text, count=1)
+        return (text.rpartition("\n")[0] if completion.cut_off else text).strip()
+
+    def _was_cut(self, key: str) -> bool:
+        earlier = self._run.journal.step(self._run.id, key)
+        return bool(earlier and earlier.result and earlier.result["finish_reason"] == "prompt_cut")
+
+    def _pay_for(self, request: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
+        price, budget = self._price or Price(0, 0, 0), self._run.budget
+        prompt = json.dumps([request["messages"], request.get("tools")], ensure_ascii=False)
+        most_input, wanted = estimate_tokens(prompt, per_ascii=1), request["max_tokens"]
+        least, most = (price.of(most_input, tokens) for tokens in (min(wanted, SHORTEST_USEFUL_REPLY), wanted))
+        with budget.reserving(least, most) as granted:
+            if granted < most:
+                share = (granted - price.of(most_input, 0)) / (most - price.of(most_input, 0))
+                request = request | {"max_tokens": int(wanted * share)}
+            completion = self.client.complete(request, budget, self._run.watcher.note, on_text)
+            # A server that reports no usage is not free.
+            read = completion.input_tokens or estimate_tokens(prompt)
+            written = completion.output_tokens or estimate_tokens(completion.text)
+            cost = price.of(read, written, completion.cached_tokens)
+            budget.spend(cost)
+        # No tokenizer is this thrifty: the server dropped part of the prompt without saying so.
+        prompt_cut = SMALLEST_CONTEXT <= read < estimate_tokens(prompt, per_ascii=0.12, per_other=0.4)
+        return dataclasses.replace(
+            completion,
+            finish_reason="prompt_cut" if prompt_cut else completion.finish_reason,
+            input_tokens=read,
+            output_tokens=written,
+            cost_usd=cost if self._price else None,
+        )

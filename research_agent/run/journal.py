@@ -1,0 +1,207 @@
+"""The record of every run, from which it is shown, resumed and undone."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from research_agent.errors import SetupError, UserError
+from research_agent.storage import Database
+
+MIGRATIONS = [
+    [
+        """CREATE TABLE runs (
+            id TEXT PRIMARY KEY, task TEXT NOT NULL, options TEXT NOT NULL, ticket TEXT UNIQUE,
+            started REAL NOT NULL, status TEXT NOT NULL, ending TEXT)""",
+        """CREATE TABLE steps (
+            run_id TEXT NOT NULL REFERENCES runs, key TEXT NOT NULL, kind TEXT NOT NULL, request TEXT NOT NULL,
+            started REAL NOT NULL, seconds REAL, result TEXT, error TEXT, finished INTEGER NOT NULL DEFAULT 0,
+            UNIQUE (run_id, key))""",
+        """CREATE TABLE file_changes (
+            run_id TEXT NOT NULL REFERENCES runs, key TEXT NOT NULL, path TEXT NOT NULL,
+            old_hash TEXT, old_size INTEGER, old_content BLOB, new_hash TEXT NOT NULL, state TEXT NOT NULL,
+            UNIQUE (run_id, key))""",
+        """CREATE TABLE turns (
+            session TEXT NOT NULL, run_id TEXT NOT NULL, turn TEXT NOT NULL, UNIQUE (session, run_id))""",
+    ]
+]
+
+
+@dataclass(frozen=True)
+class RunEntry:
+    """`ticket` is the caller's own name for the run, such as a batch line. `ending` is None until it has ended."""
+
+    id: str
+    task: str
+    options: dict[str, Any]
+    ticket: str | None
+    started: float
+    status: str
+    ending: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class StepEntry:
+    """A step that is not `finished` is done again on resume."""
+
+    key: str
+    kind: str
+    request: Any
+    started: float
+    seconds: float | None
+    result: Any
+    error: str | None
+    finished: bool
+
+
+class Journal:
+    def __init__(self, home: Path, redact: Callable[[str], str]) -> None:
+        self.database = Database(home / "runs.db", MIGRATIONS)
+        self._locks = home / "locks"
+        self._redact = redact
+
+    def lock(self, name: str) -> FileLock:
+        """A lock between processes, which the system frees when its holder dies."""
+        return FileLock(self._locks / f"{name}.lock")
+
+    def create(self, task: str, options: dict[str, Any], ticket: str | None) -> RunEntry:
+        run_id = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
+        self.database.query(
+            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, 'running', NULL) ON CONFLICT (ticket) DO NOTHING",
+            *(run_id, self._redact(task), self._encode(options), ticket, time.time()),
+        )
+        return self._entries("id = ? OR ticket = ?", run_id, ticket)[0]
+
+    @contextlib.contextmanager
+    def holding(self, run_id: str) -> Iterator[None]:
+        """Be the only one who works on this run."""
+        lock = self.lock(run_id)
+        try:
+            lock.acquire(timeout=0.5)  # `runs list` holds it for an instant
+        except Timeout:
+            raise UserError(f"Run {run_id} is still going.", next_step="Wait for it to end, or stop it.") from None
+        except OSError as error:
+            raise UserError(f"Cannot use {self._locks}: {error.strerror}.", next_step="Make it writable.") from error
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                Path(lock.lock_file).unlink()
+            lock.release()
+
+    def set_status(self, run_id: str, status: str, ending: object = None) -> None:
+        encoded = None if ending is None else self._encode(ending)
+        self.database.query("UPDATE runs SET status = ?, ending = ? WHERE id = ?", status, encoded, run_id)
+
+    def find(self, name: str) -> RunEntry:
+        """The run with this id, with this unique part of an id, or the newest for "last"."""
+        found = self.recent(1) if name == "last" else self._entries("instr(id, ?) ORDER BY rowid DESC LIMIT 2", name)
+        if len(found) != 1:
+            problem = f"Several runs match {name!r}." if found else f"There is no run {name!r}."
+            raise SetupError(problem, next_step="Take an id from `research-agent runs list`.")
+        return found[0]
+
+    def by_ticket(self, ticket: str) -> RunEntry | None:
+        return next(iter(self._entries("ticket = ?", ticket)), None)
+
+    def release_ticket(self, ticket: str) -> None:
+        self.database.query("UPDATE runs SET ticket = NULL WHERE ticket = ?", ticket)
+
+    def recent(self, limit: int | None) -> list[RunEntry]:
+        return self._entries("1 ORDER BY rowid DESC LIMIT ?", limit or -1)
+
+    def begin_step(self, run_id: str, key: str, kind: str, request: object) -> None:
+        self.database.query(
+            "INSERT OR REPLACE INTO steps (run_id, key, kind, request, started) VALUES (?, ?, ?, ?, ?)",
+            *(run_id, key, kind, self._encode(request), time.time()),
+        )
+
+    def end_step(self, run_id: str, key: str, *, result: object = None, error: str = "", finished: bool) -> None:
+        self.database.query(
+            "UPDATE steps SET seconds = ? - started, result = ?, error = ?, finished = ? WHERE run_id = ? AND key = ?",
+            *(time.time(), self._encode(result), self._encode(error or None), finished, run_id, key),
+        )
+
+    def step(self, run_id: str, key: str) -> StepEntry | None:
+        return next(iter(self._steps("run_id = ? AND key = ?", run_id, key)), None)
+
+    def steps(self, run_id: str, kind: str | None = None) -> list[StepEntry]:
+        return self._steps("run_id = ? AND kind = coalesce(?, kind) ORDER BY rowid", run_id, kind)
+
+    def add_turn(self, session: str, run_id: str, turn: object, keep: int) -> None:
+        with self.database.transaction() as connection:
+            connection.execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?)", (session, run_id, self._encode(turn)))
+            connection.execute(
+                "DELETE FROM turns WHERE rowid IN "
+                "(SELECT rowid FROM turns WHERE session = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                (session, keep),
+            )
+
+    def turns(self, session: str, run_id: str) -> list[Any]:
+        """The turns of a session that came before this run."""
+        rows = self.database.query(
+            "SELECT turn FROM turns WHERE session = ? AND run_id != ? ORDER BY rowid", session, run_id
+        )
+        return [json.loads(row["turn"]) for row in rows]
+
+    def prune(self, older_than_days: float) -> int:
+        """Forget old runs, with the old file versions that they kept. Sessions stay."""
+        old = self._entries("started < ?", time.time() - older_than_days * 86400)
+        ids = [(entry.id,) for entry in old if entry.status != "running"]
+        with self.database.transaction() as connection:
+            connection.executemany("DELETE FROM steps WHERE run_id = ?", ids)
+            connection.executemany("DELETE FROM file_changes WHERE run_id = ?", ids)
+            connection.executemany("DELETE FROM runs WHERE id = ?", ids)
+        self.database.query("VACUUM")
+        self.database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        return len(ids)
+
+    def _encode(self, value: object) -> str:
+        text = json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False)
+        return self._redact(text).encode(errors="replace").decode()
+
+    def _entries(self, condition: str, *parameters: object) -> list[RunEntry]:
+        return [
+            RunEntry(
+                row["id"],
+                row["task"],
+                json.loads(row["options"]),
+                row["ticket"],
+                row["started"],
+                "interrupted" if row["status"] == "running" and not self._is_held(row["id"]) else row["status"],
+                json.loads(row["ending"] or "null"),
+            )
+            for row in self.database.query(f"SELECT * FROM runs WHERE {condition}", *parameters)
+        ]
+
+    def _steps(self, condition: str, *parameters: object) -> list[StepEntry]:
+        return [
+            StepEntry(
+                row["key"],
+                row["kind"],
+                json.loads(row["request"]),
+                row["started"],
+                row["seconds"],
+                json.loads(row["result"] or "null"),
+                json.loads(row["error"] or "null"),
+                bool(row["finished"]),
+            )
+            for row in self.database.query(f"SELECT * FROM steps WHERE {condition}", *parameters)
+        ]
+
+    def _is_held(self, run_id: str) -> bool:
+        lock = self.lock(run_id)
+        if not Path(lock.lock_file).exists():
+            return False
+        try:
+            with lock.acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
