@@ -9,7 +9,8 @@ _CLOSERS = dict(zip("「『（(［[【〈《〔“｢", "」』）)］]】〉》
 _ENCLOSING = re.compile("[" + re.escape("".join([*_CLOSERS, *_CLOSERS.values(), '"'])) + "]")
 _MARK = r"(?:\[\^[^\]\s]{1,40}\]|[\[［【]\d[\d\s,，、\-–]{0,40}[\]］】](?!\())"
 _URL_OR_STOP = re.compile(
-    rf"(?P<url>https?://[!-~]*[A-Za-z0-9/=#_%-])|(?P<stop>[。．｡！？.!?]+)(?P<close>[\"”’'）)]?)(?:[ \t　]{{0,3}}{_MARK})*"
+    r"(?P<url>https?://[!-~]*[A-Za-z0-9/=#_%-])|(?P<stop>[。．｡！？.!?]+)"
+    rf"(?P<close>[\"”’'）)]?)(?:[ \t　]{{0,3}}{_MARK})*"
 )
 _LAST_WORD = re.compile(r"[A-Za-z][A-Za-z.]*$")
 _NEXT_WORD = re.compile(r"\s+[\"“‘'(]?(\w+)")

@@ -12,16 +12,16 @@ from research_agent.research.verify.matching import SAME
 from research_agent.research.verify.names import name_conflict
 from research_agent.research.verify.negation import negation_conflict
 from research_agent.research.verify.page import Page, Unit
-from research_agent.research.verify.tables import labelled
+from research_agent.research.verify.tables import is_row, labelled
 from research_agent.research.verify.terms import MAX_SENTENCE_CHARS, Term, terms_of
 from research_agent.text.plain import language_of, squash
 from research_agent.types import Language
 
 # The share of a claim's weight that its passage must account for, and below which it is not worth a model's look.
 _ENOUGH = {"ja": 0.55, "en": 0.5}
-_HOPELESS = 0.25
+_HOPELESS = 0.2
 # The weight of the longest stretch of a claim that may be without any counterpart: more is an added statement.
-_MAX_GAP = 2.8
+_MAX_GAP = 3.3
 _SHOWN_SENTENCES = 12
 _LABEL = re.compile(r"(.{1,80}?)(?:: |：| — )(.+)")
 
@@ -32,11 +32,11 @@ class Statement:
     def __init__(self, text: str, heading: str = "") -> None:
         self.text = text
         self._heading = heading
-        self.language: Language = language_of(text)
+        self.language: Language = language_of(text[:MAX_SENTENCE_CHARS])
 
     @functools.cached_property
     def terms(self) -> list[Term]:
-        return terms_of(labelled(self.text, self._heading, dates_only=True))
+        return terms_of(labelled(self.text, self._heading, dates_only=True) if is_row(self._heading) else self.text)
 
     @functools.cached_property
     def heading(self) -> list[Term]:
@@ -75,7 +75,7 @@ def assess(statement: Statement, pages: Sequence[Page]) -> Finding:
     units, coverage = alignment.units, alignment.coverage
     if not units:
         return Finding([], Conflict("absent"), 0)
-    if language_of(" ".join(unit.text for unit in units)) != statement.language and coverage < 0.9:
+    if language_of(" ".join(unit.text[:300] for unit in units)) != statement.language and coverage < 0.9:
         foreign = [page for page in pages if page.language != statement.language]
         if foreign:
             return _across_languages(statement, foreign)
@@ -89,7 +89,8 @@ def assess(statement: Statement, pages: Sequence[Page]) -> Finding:
     ]
     conflict = max(filter(None, conflicts), key=lambda conflict: conflict.definite, default=None)
     if conflict:
-        leads = [] if conflict.definite else list(dict.fromkeys([*units, *alignment.candidates]))[:_SHOWN_SENTENCES]
+        settled = conflict.definite or (conflict.kind != "loose" and coverage < 2 * _HOPELESS)
+        leads = [] if settled else list(dict.fromkeys([*units, *alignment.candidates]))[:_SHOWN_SENTENCES]
         return Finding(units, conflict, coverage, leads)
     # A heading is part of the proof when a figure comes from it.
     dating = [unit for unit in alignment.context if unit.index >= 0 and _only_source_of_figure(alignment, unit)]

@@ -25,13 +25,14 @@ class Cited:
     """A sentence, what it cites, and the heading that it stands under.
 
     `borrowed` means that the citation closes its paragraph and may not be meant for it: if the source says
-    nothing either way, the sentence is uncited.
+    nothing either way, the sentence is uncited. `dangling` holds its [n] if the source list resolves none of them.
     """
 
     text: str
     urls: tuple[str, ...]
     heading: str = ""
     borrowed: bool = False
+    dangling: tuple[int, ...] = ()
 
 
 def check_claims(
@@ -99,6 +100,9 @@ def _claim(cited: Cited, statement: Statement, finding: Finding | None, pages: l
         if not cited.borrowed or (said_otherwise and finding.coverage >= 0.5):
             url = finding.units[0].url if finding.units else pages[0].url
             return Claim(cited.text, "unsupported", url, reason=finding.conflict.reason(language))
+    elif cited.dangling:
+        marks = "".join(f"[{n}]" for n in cited.dangling)
+        return Claim(cited.text, "unsupported", reason=Conflict("dangling", marks).reason(language))
     elif cited.urls:
         return Claim(cited.text, "unreadable", cited.urls[0], reason=Conflict("unreadable").reason(language))
     return Claim(cited.text, "uncited", reason=Conflict("uncited").reason(language))

@@ -4,19 +4,34 @@ from typing import Literal, NamedTuple
 
 from research_agent.types import Language
 
-Kind = Literal["number", "name", "negation", "opposite", "loose", "absent", "language", "unreadable", "uncited"]
+Kind = Literal[
+    "number", "name", "negation", "opposite", "loose", "absent", "language", "unreadable", "uncited", "dangling"
+]
 
 _REASONS: dict[str, tuple[str, str]] = {
-    "instead": ("出典の該当箇所は「{claimed}」ではなく「{source}」です", 'the source has "{source}" here, not "{claimed}"'),
+    "instead": (
+        "出典の該当箇所は「{claimed}」ではなく「{source}」です",
+        'the source has "{source}" here, not "{claimed}"',
+    ),
     "number": ("「{claimed}」は出典の該当箇所にありません", '"{claimed}" is not in the matching passage'),
     "name": ("「{claimed}」は出典の該当箇所にありません", '"{claimed}" is not in the matching passage'),
-    "negation": ("「{claimed}」の肯定・否定が出典と逆です", 'the source and the sentence differ on whether "{claimed}" holds'),
+    "negation": (
+        "「{claimed}」の肯定・否定が出典と逆です",
+        'the source and the sentence differ on whether "{claimed}" holds',
+    ),
     "loose": ("出典に裏付けのない内容を含みます（{claimed}）", "the source does not back all of it ({claimed})"),
     "absent": ("出典に該当する記述がありません", "no passage of the source says this"),
-    "language": ("出典と言語が異なり、照合できませんでした", "the source is in another language and could not be matched"),
+    "language": (
+        "出典と言語が異なり、照合できませんでした",
+        "the source is in another language and could not be matched",
+    ),
     "unreadable": ("出典を読めませんでした", "the source could not be read"),
+    "dangling": (
+        "出典一覧に{claimed}のURLやファイル名がありません",
+        "the source list has no URL or file for {claimed}",
+    ),
     "uncited": ("出典が示されていません", "no source is cited"),
-}  # fmt: skip
+}
 
 
 class Conflict(NamedTuple):

@@ -9,7 +9,6 @@ from research_agent.research.verify.page import Unit
 from research_agent.research.verify.slots import Rival, best_rival, displaced, stray, swapped
 from research_agent.research.verify.terms import Term
 
-
 # How much better another figure of the passage must fit before the claimed one is called wrong.
 _RATIO, _MARGIN = 1.2, 0.12
 
@@ -20,7 +19,7 @@ def figure_conflict(alignment: Alignment) -> Conflict | None:
 
 
 def _leaning(alignment: Alignment, own: list[Link], rival: Rival) -> int:
-    """In 「大人1,200円、子ども600円」 each figure has its label: 1 if the claim uses its own, -1 if only the rival's."""
+    """In 「大人1,200円、子ども600円」 figures have labels: 1 if the claim uses its own, -1 if the rival's."""
     sources = [link.term for link in own if link.unit is rival.unit and link.term.clause != rival.term.clause]
     if len(sources) != 1 or not rival.term.figure or rival.term.figure.kind in ("year", "month"):
         return 0
@@ -28,7 +27,9 @@ def _leaning(alignment: Alignment, own: list[Link], rival: Rival) -> int:
         [
             term
             for term in rival.unit.terms
-            if term.clause == figure.clause and 0 < figure.place - term.place < 3 and not term.figure
+            if term.clause == figure.clause
+            and 0 < figure.place - term.place < 3
+            and (not term.figure or term.figure.kind == "year")
         ]
         for figure in (sources[0], rival.term)
     )
@@ -40,7 +41,7 @@ def _leaning(alignment: Alignment, own: list[Link], rival: Rival) -> int:
 
 
 def _of_something_else(alignment: Alignment) -> Conflict | None:
-    """A copy of the source's sentence in which just the thing that is measured has changed: onions to potatoes."""
+    """The source's sentence with only the thing measured changed: onions to potatoes."""
     terms = alignment.terms
     quantities = [
         term

@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from research_agent.text.terms import terms
 
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in """began:begin begun:begin built:build bought:buy brought:bring came:come became:become chose:choose
-    chosen:choose children:child drew:draw drawn:draw drove:drive driven:drive fell:fall fallen:fall fought:fight
-    forbade:forbid forbidden:forbid gave:give given:give got:get grew:grow grown:grow held:hold upheld:uphold kept:keep
-    knew:know known:know unknown:unknow led:lead left:leave lost:lose made:make meant:mean men:man met:meet paid:pay ran:run rose:rise
-    risen:rise said:say saw:see seen:see sent:send shown:show sold:sell sought:seek spent:spend spoke:speak spoken:speak
-    stood:stand struck:strike taught:teach thought:think told:tell took:take taken:take went:go gone:go won:win
-    women:woman wrote:write written:write agreed:agree died:die dying:die used:use using:use withdrew:withdraw shrank:shrink""".split()  # noqa: SIM905
+_IRREGULAR_FORMS = (
+    "began:begin begun:begin built:build bought:buy brought:bring came:come became:become chose:choose "
+    "chosen:choose children:child drew:draw drawn:draw drove:drive driven:drive fell:fall fallen:fall "
+    "fought:fight forbade:forbid forbidden:forbid gave:give given:give got:get grew:grow grown:grow held:hold "
+    "upheld:uphold kept:keep knew:know known:know unknown:unknow led:lead left:leave lost:lose made:make "
+    "meant:mean men:man met:meet paid:pay ran:run rose:rise risen:rise said:say saw:see seen:see sent:send "
+    "shown:show sold:sell sought:seek spent:spend spoke:speak spoken:speak stood:stand struck:strike "
+    "taught:teach thought:think told:tell took:take taken:take went:go gone:go won:win women:woman wrote:write "
+    "written:write agreed:agree beaten:lose fled:flee died:die dying:die used:use using:use withdrew:withdraw "
+    "shrank:shrink"
 )
+_IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_FORMS.split())
 
 
 class Lexicon(NamedTuple):

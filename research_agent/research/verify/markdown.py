@@ -32,7 +32,8 @@ _ASIDE = re.compile(
 _NUMBERS = r"\d{1,3}(?:\s?[,，、;\-–~〜－]\s?\d{1,3}){0,30}"
 _MARK = re.compile(
     rf"\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
-    rf"|[\[［【](?:(?i:source|出典|資料) ?)?(?P<numbers>{_NUMBERS})(?:†[^\]】]{{0,40}}|, ?pp?\. ?[\d\-–]{{1,9}})?[\]］】]"
+    rf"|[\[［【](?:(?i:source|出典|資料) ?)?(?P<numbers>{_NUMBERS})"
+    r"(?:†[^\]】]{{0,40}}|, ?pp?\. ?[\d\-–]{{1,9}})?[\]］】]"
 )
 _NUMBER_LABEL = re.compile(rf"[\[［【^]{{0,2}}({_NUMBERS})[\]］】]?")
 _CITATION_LABEL = re.compile(
@@ -103,7 +104,7 @@ def _blocks(tokens: list[Token], citations: "_Citations") -> list[Block]:
         if token.type == "fence":
             blocks.append(Block("code", 0, [Sentence(token.content.rstrip("\n"))]))
         elif token.type == "tr_close":
-            row = citations.sentences([" | ".join(cell for cell in cells if cell)], [])
+            row = citations.sentences([" | ".join(cells)], [])
             blocks.append(Block("row", int(tokens[index - 1].tag == "td"), row))
             cells = []
         elif token.type == "inline":
@@ -173,8 +174,8 @@ class _Citations:
         if match["words"]:
             return match["words"]
         if note := match["note"]:
-            numbers = (int(note[1:]),) if note[1:].isdecimal() else ()
-            return self._slot(numbers, self._targets.get(label_key(note)) or self._targets.get(note[1:]))
+            numbered = (int(note[1:]),) if note[1:].isdecimal() else ()
+            return self._slot(numbered, self._targets.get(label_key(note)) or self._targets.get(note[1:]))
         numbers = _expand(match["numbers"])
         return self._numbered(numbers) if numbers else match[0]
 

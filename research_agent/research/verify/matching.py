@@ -2,7 +2,6 @@
 
 import functools
 import re
-from os.path import commonprefix
 
 from research_agent.research.verify.lexicon import lexicon
 from research_agent.research.verify.numbers import agree
@@ -56,7 +55,7 @@ def similarity(claimed: Term, source: Term) -> float:
         return 0.7
     short, long = sorted((one, other), key=len)
     if short.isascii():
-        shared = len(commonprefix([short, long]))
+        shared = next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
         if is_name(claimed):  # Brazil and Brazilian, but not Austria and Australia
             return (
                 SAME

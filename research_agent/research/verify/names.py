@@ -3,14 +3,14 @@
 from research_agent.research.verify.alignment import Alignment
 from research_agent.research.verify.conflicts import Conflict
 from research_agent.research.verify.matching import is_name
-from research_agent.research.verify.slots import best_rival, displaced, stray, swapped
+from research_agent.research.verify.slots import Rival, best_rival, displaced, stray, swapped
 from research_agent.research.verify.terms import Term
 
 # A name in this many sentences is what the page is about, and a passage need not repeat it.
 _TOPIC_SENTENCES = 4
 # A rival must fit this many times better, plus a margin that grows with the claimed name's right to be there.
 _RATIO = 1.5
-_MARGIN, _MARGIN_MAIN, _TOPIC_MARGIN = 0.3, 0.6, 0.8
+_MARGIN, _MARGIN_MAIN, _TOPIC_MARGIN = 0.3, 0.7, 0.8
 # A katakana or capitalised word that may be no name is wrong only if a name, or another such word, fits this well.
 _MAYBE_NAME, _MAYBE_BOTH = 0.6, 1.2
 
@@ -35,7 +35,7 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
     if not own and (other := _section_subject(alignment, term)):
         return Conflict("name", term.text, other.text)
     if in_title or not own:
-        same_part = rival and rival.term.name == term.name and term.role and rival.term.role == term.role
+        same_part = rival and rival.term.name == term.name and rival.term.role == term.role != ""
         wrong = rival and same_part and rival.fit > 2 * rival.own_fit + _TOPIC_MARGIN
         wrong = wrong or (rival and not own and rival.term.name == term.name and rival.fit > _MARGIN_MAIN)
         return Conflict("name", term.text, instead) if wrong else None
@@ -45,7 +45,7 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
     if (
         rival
         and rival.fit > _RATIO * rival.own_fit + (_MARGIN_MAIN if in_main else _MARGIN)
-        and not _in_title(alignment, rival.term)
+        and _credible(alignment, term, rival)
     ):
         return Conflict("name", term.text, instead)
     if (other := displaced(alignment, term, _alike)) and not _in_title(alignment, other):
@@ -68,6 +68,17 @@ def _shortened(alignment: Alignment, term: Term) -> bool:
         and other.name != "地名"
         for other in main
     )
+
+
+def _credible(alignment: Alignment, term: Term, rival: Rival) -> bool:
+    """The passage does have the claimed name, so a rival must be of its kind and stand with its closest neighbour."""
+    if _in_title(alignment, rival.term):
+        return False
+    if any(link.unit is rival.unit for link in alignment.same(term)) and rival.term.name != term.name:
+        return False
+    around = [other for other in alignment.terms if other.group != term.group and alignment.same(other)]
+    closest = min((abs(other.group - term.group) for other in around), default=0)
+    return any(other in alignment.found_in(rival.unit) for other in around if abs(other.group - term.group) == closest)
 
 
 def _section_subject(alignment: Alignment, term: Term) -> Term | None:

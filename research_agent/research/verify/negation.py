@@ -10,6 +10,7 @@ from research_agent.research.verify.terms import Term
 
 # How far, in terms, a "not" or a word such as "refuse" reaches.
 _REACH = 3
+_OBLIQUE = frozenset("をのにでとや")
 # How well a contrary word must fit the claimed word's place.
 _OPPOSITE_RATIO, _OPPOSITE_MARGIN = 1.3, 0.2
 _DROPPED_FIT = 0.7
@@ -43,7 +44,8 @@ def _reversed(alignment: Alignment, term: Term) -> Conflict | None:
         )
     else:
         excused = any(_denies(other) and not _echoed(alignment, other) for other in _around(alignment.terms, term))
-        excused = excused or fit(alignment, term, link.unit, link.term) < 0.08
+        mentioned = not term.predicate and term.role in _OBLIQUE  # 自然発生をめぐる論争 asserts no 発生
+        excused = excused or mentioned or fit(alignment, term, link.unit, link.term) < 0.08
     return None if excused else Conflict("negation", term.text)
 
 
@@ -60,6 +62,8 @@ def _opposite(alignment: Alignment, term: Term) -> Conflict | None:
 
 def _added(alignment: Alignment, term: Term) -> Conflict | None:
     """A denial in words of the claim's own, of a passage that denies nothing."""
+    if not term.key.isascii() and term.clause != alignment.terms[-1].clause:
+        return None  # Japanese makes its point last; earlier denials are mostly turns of phrase
     refusing = term.key in lexicon().denying and term.key in lexicon().sides and term is alignment.terms[-1]
     if not (term.negated or refusing) or any(
         link.strength >= SAME or _denies(link.term) for link in alignment.links[term]
@@ -87,7 +91,8 @@ def _dropped(alignment: Alignment) -> Conflict | None:
                     2, len(scope) - 1
                 ):
                     return Conflict("negation", scope[-1].text)
-                for term in alignment.terms:
+                closes_clause = all(later.clause != source.clause for later in unit.terms[n + 1 : n + 2])
+                for term in alignment.terms if closes_clause else ():
                     if _stands_for(alignment, term, unit, source):
                         return Conflict("negation", term.text)
     return None

@@ -18,9 +18,18 @@ _SMALL = {"十": 10, "百": 100, "千": 1000}
 _LARGE = {"万": 10**4, "億": 10**8, "兆": 10**12}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "mln": 10**6, "billion": 10**9, "bn": 10**9}
 _SCALES |= {"trillion": 10**12, "dozen": 12}
-_MONTHS = "Jan(?:uary)? Feb(?:ruary)? Mar(?:ch)? Apr(?:il)? May June? July? Aug(?:ust)? Sep(?:t|tember)? Oct(?:ober)? Nov(?:ember)? Dec(?:ember)?"  # noqa: E501
-_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"  # noqa: E501
-_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"  # noqa: E501
+_MONTHS = (
+    "Jan(?:uary)? Feb(?:ruary)? Mar(?:ch)? Apr(?:il)? May June? July? Aug(?:ust)? Sep(?:t|tember)? "
+    "Oct(?:ober)? Nov(?:ember)? Dec(?:ember)?"
+)
+_ONES = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_ORDINALS = (
+    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: n for words in (_ONES, _ORDINALS) for n, word in enumerate(words.split())}
 _WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)} | {"twice": 2, "quarter": 4}
@@ -41,9 +50,11 @@ _FIGURE = re.compile(
     rf"|(?P<month>{_SHORT}) ?月(?: ?(?P<day>{_SHORT}) ?日)?"
     rf"|(?:\b(?P<day_before>{_DAY}) (?:of )?)?(?P<month_name>{_MONTH})(?: (?P<day_after>{_DAY}))?"
     rf"|(?P<whole>{_NUMERAL})分の(?P<part>{_NUMERAL})"
-    rf"|(?i:\b(?P<some>one|two|three|four|five|six|seven|eight|nine|\d)(?: (?:in|out of)(?: every)? (?P<of>{_WORD}|10)|[ -](?P<parts>third|quarter|fifth|tenth)s?)\b)"
+    r"|(?i:\b(?P<some>one|two|three|four|five|six|seven|eight|nine|\d)"
+    rf"(?: (?:in|out of)(?: every)? (?P<of>{_WORD}|10)|[ -](?P<parts>third|quarter|fifth|tenth)s?)\b)"
     r"|(?P<half>(?<![a-z-])(?<!(?:ern|rst|ond|ter) )[Hh]alf(?= of| the)|半数|半分)"
-    rf"|(?P<sign>(?<![^\sぁ-ん(:|~〜=、])[-−](?=\d)|マイナス|氷点下|零下|minus )?(?P<currency>[$€£¥]|(?:USD|EUR|JPY|GBP) ?)?"
+    r"|(?P<sign>(?<![^\sぁ-ん(:|~〜=、])[-−](?=\d)|マイナス|氷点下|零下|minus )?"
+    r"(?P<currency>[$€£¥]|(?:USD|EUR|JPY|GBP) ?)?"
     rf"(?:(?<![A-Za-z\d])(?<![A-Z]-)(?P<numeral>{_NUMERAL})(?P<suffix>st|nd|rd|th|'?s\b)?"
     rf"|(?i:\b(?P<words>(?:{_WORD}|a(?= {_SCALE}))(?:(?:(?<=ty)[ -]| hundred (?:and )?){_WORD}){{0,2}})\b))"
     rf"(?P<scales>(?i:[ -]?{_SCALE}\b){{0,2}}))"
@@ -51,18 +62,25 @@ _FIGURE = re.compile(
 _RANGE = re.compile(r" ?(?:[-–—~〜]|から|to|and|or) ?")
 _CENTURY = re.compile(r"世紀|[ -]centur(?:y|ies)")
 _YEAR_BETWEEN = re.compile(r"[)の,、 ]{0,3}|,? of ")
-_HEDGES: list[tuple[Hedge, re.Pattern[str], re.Pattern[str]]] = [
+_HEDGE_WORDS: dict[Hedge, tuple[str, str]] = {  # before the figure, and after it
+    "over": (
+        r"\b(?:over|more than|at least|above|exceed\w*|upwards of)|少なくとも",
+        r"以上|を?[超越]|を上回|余|あまり|強|\+| or more",
+    ),
+    "under": (
+        r"\b(?:under|(?:less|fewer) than|below|up to|at most)",
+        r"以下|未満|以内|を下回|に満た|足らず|弱| or less",
+    ),
+    "about": (
+        r"\b(?:about|around|roughly|approximately|nearly|almost|some|close to|estimated)"
+        r"|約|およそ|ほぼ|概ね|おおむね|~",
+        r"ほど|程度|前後|くらい|ぐらい|近[くい]|台",
+    ),
+}
+_HEDGES = [
     (hedge, re.compile(rf"(?:{before}) ?$", re.IGNORECASE), re.compile(after))
-    for hedge, before, after in (
-        ("over", r"\b(?:over|more than|at least|above|exceed\w*|upwards of)|少なくとも", r"以上|を?[超越]|を上回|余|あまり|強|\+| or more"),
-        ("under", r"\b(?:under|(?:less|fewer) than|below|up to|at most)", r"以下|未満|以内|を下回|に満た|足らず|弱| or less"),
-        (
-            "about",
-            r"\b(?:about|around|roughly|approximately|nearly|almost|some|close to|estimated)|約|およそ|ほぼ|概ね|おおむね|~",
-            r"ほど|程度|前後|くらい|ぐらい|近[くい]|台",
-        ),
-    )
-]  # fmt: skip
+    for hedge, (before, after) in _HEDGE_WORDS.items()
+]
 
 
 @dataclass(frozen=True)
@@ -119,7 +137,7 @@ def agree(claimed: Figure, source: Figure) -> bool:
             and claimed.day in (0, source.day)
         )
     if claimed.kind == source.kind == "year":
-        return source.step <= claimed.step and claimed.value <= source.value < claimed.value + claimed.step
+        return min(source.step, 100) <= claimed.step and claimed.value <= source.value < claimed.value + claimed.step
     if "year" in (claimed.kind, source.kind):
         return claimed.value == source.value and {claimed.kind, source.kind} <= {"year", "", "months"}
     if {claimed.hedge, source.hedge} == {"over", "under"}:
@@ -184,7 +202,10 @@ def _quantity(text: str, match: re.Match[str]) -> Figure | None:
     value = _number(written)
     for scale in re.findall(r"\w+", match["scales"]):
         value *= _SCALES[scale.lower()]
+    if written == "a" and text[max(0, start - 5) : start].lower() == "half ":
+        start, value = start - len("half "), value / 2
     if century := _CENTURY.match(text, end):
+        # 101 years: the 20th century is taken to hold both 1900 and 2000.
         return Figure(start, century.end(), float(value - 1) * 100, _YEAR, 101)
     units, unit_end = unit_at(text, end)
     unit = text[end:unit_end].strip()

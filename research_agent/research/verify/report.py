@@ -1,5 +1,6 @@
 """Verify any Markdown report against the pages that it cites."""
 
+import contextlib
 import dataclasses
 import re
 from collections import deque
@@ -16,6 +17,7 @@ from research_agent.types import Claim, Document
 MAX_REPORT_CHARS = 2_000_000
 MAX_SOURCES = 1000
 _READERS = 8
+_MAX_NAME_WORDS = 10
 
 _MARKS = tuple(words.mark.strip() for words in WORDING.values())
 _SKIPPED_HEADINGS = {words.skipped for words in WORDING.values()}
@@ -75,7 +77,7 @@ def _cited(sentences: list[Sentence], heading: str) -> list[Cited]:
         text = sentence.text.removeprefix(mark).strip()
         if sentence.urls or sentence.numbers or mark:
             following = sentence.urls
-            claims.append(Cited(text, sentence.urls, heading))
+            claims.append(Cited(text, sentence.urls, heading, dangling=() if sentence.urls else sentence.numbers))
         else:
             claims.append(Cited(text, following, heading, borrowed=True))
     return claims[::-1]
@@ -97,7 +99,7 @@ def _read_all(targets: list[str], read: Callable[[str], Document]) -> tuple[dict
             except IndexError:
                 return
             try:
-                documents[address] = read(address)
+                documents[address] = _read(address, read)
             except ToolError as error:
                 failures[address] = str(error)
 
@@ -110,3 +112,16 @@ def _read_all(targets: list[str], read: Callable[[str], Document]) -> tuple[dict
         {target: documents[address] for target, address in addresses.items() if address in documents},
         {target: failures[address] for target, address in addresses.items() if address in failures},
     )
+
+
+def _read(target: str, read: Callable[[str], Document]) -> Document:
+    """In "Annual report docs/a b.pdf" only the file system can tell where the title ends."""
+    try:
+        return read(target)
+    except ToolError:
+        words = [] if "://" in target else target.split(" ")[-_MAX_NAME_WORDS:]
+        for name in (" ".join(words[start:]) for start in range(len(words))):
+            if name != target:
+                with contextlib.suppress(ToolError):
+                    return read(name)
+        raise

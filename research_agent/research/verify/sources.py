@@ -125,5 +125,5 @@ def _file_name(text: str) -> str:
     for opening, closing in ("()", "（）"):
         if name.count(opening) > name.count(closing):
             name = name[name.rindex(opening) + 1 :]
-    rooted = re.search(r"(?<!\S)[^\s/\\]{0,255}[/\\]", name)
+    rooted = re.search(r"(?<!\S)(?:[.~]{0,2}/|[A-Za-z]:\\)(?=\S)", name)
     return name[rooted.start() :] if rooted else name

@@ -17,6 +17,10 @@ def is_header(row: str) -> bool:
 def labelled(row: str, header: str, *, dates_only: bool = False) -> str:
     """`row` with each cell after the name of its column: "2022年 98,000 | 2023年 91,000"."""
     cells, names = (re.split(r"[|\t]", line.strip("| ")) for line in (row, header))
+    if is_row(header) and len(cells) == len(names) + 1:
+        names.insert(0, "")  # the corner cell is often empty
+    elif dates_only:
+        names = names[: len(cells)]  # a report's last column may hold only citations
     if len(cells) != len(names) or len(cells) < 2:
         return row
     names = [name if not dates_only or _YEAR.search(name) else "" for name in names]

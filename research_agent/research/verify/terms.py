@@ -2,7 +2,6 @@
 
 import itertools
 import re
-
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,7 +18,7 @@ _PIECE = re.compile(
     r"(?P<word>(?:[A-Z]\.){2,}|[^\W_ぁ-ヿ㐀-鿿々〆\U00020000-\U0002ffff]+(?:['’][a-z]{1,2}\b|(?<=[A-Z])-\d+)?)|[,;、。—|]"
 )
 _KATAKANA = re.compile("[ァ-ヶー]{2,}")
-_NOT = frozenset(["not", "no", "never", "neither", "nor", "none", "without", "cannot", "nobody", "nothing"])
+_NOT = re.compile(r"not?|never|neither|nor|none|without|cannot|nobody|nothing|rarely|seldom|hardly|\w+n't")
 _PREPOSITIONS = frozenset(["by", "in", "on", "at", "to", "from", "of", "for", "with", "after", "before", "until"])
 _CONJUNCTIONS = frozenset(["but", "while", "whereas", "although"])
 _NOT_DENYING_EN = re.compile(
@@ -27,15 +26,14 @@ _NOT_DENYING_EN = re.compile(
 )
 _NOT_DENYING_JA = re.compile(
     r"(?:なければ|なくては|なくても|ねば|ないと)(?:なら|なり|いけ)(?:ない|ず|ません|なかっ|なく)|かも(?:しれ|知れ)(?:ない|ません)"
-    r"|(?:だけ|のみ|ばかり)(?:では?なく|ならず|に(?:とど|留)まらず)|に(?:すぎ|過ぎ|ほかなら|他なら|違い|満た)(?:な[いくか]|ず|ません)"
-    r"|ざるを[得え](?:な[いくか]|ず|ません)|(?:かかわ|関わ|拘)らず|問わず|ではないか|欠かせ(?:ない|ません)|[間ま]もなく"
-    r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なくな[いく]|やむを[得え](?:ない|ず)|なくてはならない"
+    r"|(?:だけ|のみ|ばかり)(?:では?なく|ならず)|に(?:すぎ|過ぎ|ほかなら|他なら|違い|満た)(?:な[いくか]|ず|ません)"
+    r"|ざるを[得え](?:な[いくか]|ず|ません)|(?:かかわ|関わ|拘)らず|問わず|に(?:とど|留)まらず|に限らず"
+    r"|[絶た]えず|思わず|ではないか|欠かせ(?:ない|ません)|[間ま]もなく"
+    r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なくな[いく]|やむを[得え](?:ない|ず)"
 )
 _NUMBER_ONE = re.compile("(?:(世界)|(?<![東西北南])日本|全国)一(?![周般部帯円律斉])")
 _NEGATIVE_PREFIXES = frozenset("不非未無")
-_BODY_SUFFIXES = frozenset(
-    "省 庁 院 党 銀行 大学 協会 機構 連盟 連合 組合 公社 財団 学会 条約 賞 新聞 鉄道 藩 幕府 王朝".split()
-)  # noqa: SIM905
+_BODY_SUFFIX = re.compile("[省庁院党賞藩]|銀行|大学|協会|機構|連盟|連合|組合|公社|財団|学会|条約|新聞|鉄道|幕府|王朝")
 _COMMON_ENDING = re.compile(
     r"(?:[^aeiou]s|es|ing|ly|ed|ion|ment|ity|ness|[ae]nce|al|ive|ous|ful|ism|ure|ic|ship|able)$"
 )
@@ -107,7 +105,7 @@ class _Reader:
     def word(self, word: str, start: int) -> None:
         end = start + len(word)
         lower = word.lower().replace("’", "'")
-        if lower in _NOT or lower.endswith("n't"):
+        if _NOT.fullmatch(lower):
             self.pending_not = not _NOT_DENYING_EN.match(self.text, start)
             return
         word = re.sub(r"['’][a-z]+$|\.", "", word)
@@ -136,7 +134,9 @@ class _Reader:
         surface, normal, tags = morpheme.surface(), morpheme.normalized_form(), morpheme.part_of_speech()
         if (tags[0] == "助動詞" and normal in ("ない", "ず", "まい")) or normal in ("無い", "無し"):
             if self.terms and self.terms[-1].clause == self.clause and not in_idiom:
-                self.terms[-1].negated ^= True
+                # 成立を見なかった denies 成立.
+                for term in self.terms[-2 if self.terms[-1].key in ("見る", "至る") else -1 :]:
+                    term.negated ^= True
         elif tags[0] == "助詞" and self.terms and self.terms[-1].end == start:
             for term in itertools.takewhile(lambda term: term.group == self.terms[-1].group, reversed(self.terms)):
                 term.role = "が" if surface in "はも" else surface
@@ -152,7 +152,13 @@ class _Reader:
             if not name and _KATAKANA.fullmatch(surface):
                 name = "一般" if morpheme.is_oov() else "?"
             last = self.terms[-1] if self.terms else None
-            if surface in _BODY_SUFFIXES and last and last.end == start and not last.figure and last.name in ("", "?"):
+            if (
+                _BODY_SUFFIX.fullmatch(surface)
+                and last
+                and last.end == start
+                and not last.figure
+                and last.name in ("", "?")
+            ):
                 last.name = "一般"  # 気象庁: a body's name made of ordinary words
             predicate = tags[0] in ("動詞", "形容詞")
             self.add(Term(surface, normal, start, start + len(surface), name, None, synonyms, predicate))
