@@ -8,8 +8,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
 from research_agent.errors import UserError
 
 BUSY_SECONDS = 60
@@ -29,6 +27,8 @@ class Database:
             self._connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             self._connection.row_factory = sqlite3.Row
             if self._version() != len(migrations):
+                from filelock import FileLock
+
                 # Switching to WAL ignores the busy timeout, so first openers take turns.
                 with FileLock(f"{path}.lock", timeout=BUSY_SECONDS):
                     self._migrate(migrations)

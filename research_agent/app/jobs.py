@@ -1,5 +1,6 @@
 """What a run does: an agent's task, the model-free mode, a report, or one tool call."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,7 +19,7 @@ from research_agent.settings import Settings
 from research_agent.task import Task
 from research_agent.text.plain import language_of
 from research_agent.threads import background
-from research_agent.tools.base import Effect, Observation, Tool, numbered
+from research_agent.tools.base import Effect, Observation, Tool
 from research_agent.tools.bundles import DEFAULT_BUNDLES, built_in
 from research_agent.tools.kit import Kit, Memory
 from research_agent.tools.toolbox import Call, Toolbox
@@ -29,6 +30,7 @@ OBSERVATION_CHARS = 4000
 SESSION_TURNS = 20
 # A hostile page's links must not swell a session without end.
 SESSION_LINKS = 5000
+_WHEN_AND_WEATHER = r"(?i)今日|明日|明後日|今週|週末|天気|予報|気温|[のは]|what|'s|is|the|weather|today|tomorrow|\W"
 
 
 def chosen_tools(settings: Settings, services: Services, kit: Kit) -> list[Tool]:
@@ -114,25 +116,27 @@ class Job:
             else "Model-free mode: sentences are quoted from sources."
         )
         file_path = next(iter(task.files_to_write), None)
-        is_jma = any("jma.go.jp/bosai/" in url for url in task.urls)
-        if is_jma or (not task.urls and self.kit.uses_web and asks_weather(task.text)):
-            return self._forecast(file_path)
+        about_weather = not task.urls and self.kit.uses_web and asks_weather(task.text)
+        if about_weather or any(re.search(r"jma\.go\.jp/bosai/forecast/", url) for url in task.urls):
+            place = self._run.wait(background(self._services.weather().place_in, task.text))
+            if place:
+                return self._forecast(place, file_path)
+            if about_weather and not re.sub(_WHEN_AND_WEATHER, "", task.topic):
+                raise SetupError("The task names no place.", next_step="Name one, as in 「札幌の明日の天気」.")
         return self.report(task.topic, task.urls, "standard", file_path)
 
-    def _forecast(self, file_path: str | None) -> Ending:
-        from research_agent.web.jma.describe import describe
+    def _forecast(self, place: str, file_path: str | None) -> Ending:
+        (lookup,) = built_in(["weather"], self.kit)
 
         def weather(place: str) -> Observation:
-            forecast = self._services.weather().forecast(place)
+            if file_path and not file_path.lower().endswith((".txt", ".md")):
+                raise ToolError("A forecast is saved as plain text. Name a .txt or .md file.")
+            forecast = lookup.call(place=place)
+            assert isinstance(forecast, Observation)
             if file_path:
-                if file_path.lower().endswith((".docx", ".json", ".xlsx", ".pdf")):
-                    raise ToolError("A forecast is saved as plain text. Name a .txt or .md file.")
-                self.kit.workspace.write(file_path, f"{describe(forecast)}\n".encode())
-            return Observation(describe(forecast), sources=numbered([(forecast.url, f"気象庁 {forecast.area}")]))
+                self.kit.workspace.write(file_path, f"{forecast.answer}\n".encode())
+            return forecast
 
-        place = self._services.weather().place_in(self.kit.task.text)
-        if place is None:
-            raise SetupError("The task names no place in Japan.", next_step="Name one, as in 「札幌の明日の天気」.")
         return self._alone(Tool("weather", "", Effect.WRITE, weather), Call("weather", {"place": place}))
 
     def _alone(self, tool: Tool, call: Call) -> Ending:

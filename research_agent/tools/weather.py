@@ -1,5 +1,6 @@
 """The `weather` bundle."""
 
+from research_agent.text.plain import language_of
 from research_agent.tools.base import Effect, Observation, Tool, numbered, tool
 from research_agent.tools.kit import Kit
 
@@ -12,6 +13,8 @@ def tools(kit: Kit) -> list[Tool]:
 
         forecast = kit.clients.weather().forecast(place)
         source = (forecast.url, f"気象庁 {forecast.area}")
-        return Observation(describe_briefly(forecast), sources=numbered([source]), answer=describe(forecast))
+        language = language_of(kit.task.text)
+        brief, table = describe_briefly(forecast, language=language), describe(forecast, language=language)
+        return Observation(brief, sources=numbered([source]), answer=table)
 
     return [weather]
