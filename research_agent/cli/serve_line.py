@@ -1,0 +1,27 @@
+"""`serve line`: the agent as a LINE bot."""
+
+from typing import Any
+
+import click
+
+from research_agent.cli.options import agent_options
+from research_agent.errors import SetupError
+
+_EXTRA = ("linebot", "waitress")
+
+
+@click.command("line")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port to listen on.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@agent_options
+def command(port: int, host: str, **flags: Any) -> None:
+    """Answer LINE messages. The webhook is /callback."""
+    try:
+        from research_agent.servers.line.serve import serve
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _EXTRA:
+            raise
+        raise SetupError(
+            "The LINE bot's libraries are not installed.", next_step='Run `pip install ".[line]"` in the checkout.'
+        ) from None
+    serve(host, port, flags)
