@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from research_agent.research.verify.lexicon import lexicon
@@ -49,6 +49,7 @@ class Alignment:
     links: dict[Term, list[Link]]
     coverage: float
     links_in: dict[Unit, dict[Term, list[Link]]]
+    _claimed: dict[Term, list[Term]] = field(default_factory=dict)
 
     def strength(self, term: Term) -> float:
         return max((link.strength for link in self.links[term]), default=0)
@@ -62,7 +63,9 @@ class Alignment:
 
     def claimed(self, source: Term) -> list[Term]:
         """The terms of the claim that `source` stands for."""
-        return [term for term in self.terms if similarity(term, source) >= SAME]
+        if source not in self._claimed:
+            self._claimed[source] = [term for term in self.terms if similarity(term, source) >= SAME]
+        return self._claimed[source]
 
 
 def links_to(term: Term, unit: Unit) -> list[Link]:

@@ -18,6 +18,8 @@ _RECITE_PAGES, _RECITE_PROMISE = 2, 0.4
 # A sentence's own choice of source is no evidence for another source, so more of it must be found there.
 _RECITE_COVERAGE = 0.65
 _MAX_JOINT_PAGES = 8
+# A quote opens with a sentence long enough to search the page for; shorter ones and headings follow it.
+_FRAGMENT_CHARS = 12
 
 
 @dataclass(frozen=True)
@@ -110,5 +112,5 @@ def _claim(cited: Cited, statement: Statement, finding: Finding | None, pages: l
 
 def _supported(text: str, units: list[Unit]) -> Claim:
     url = units[0].url
-    in_order = sorted(units, key=lambda unit: (unit.url != url, unit.url, unit.index))
+    in_order = sorted(units, key=lambda unit: (unit.url != url, unit.url, len(unit.text) < _FRAGMENT_CHARS, unit.index))
     return Claim(text, "supported", url, " … ".join(unit.text for unit in in_order))

@@ -1,0 +1,62 @@
+import json
+from pathlib import Path
+
+import pytest
+
+ONIONS = "北見市の玉ねぎの収穫量は24万トンで、全国で最も多い。秋になると専用の貨物列車が毎日走る。"
+
+
+def report(text, encoding="utf-8"):
+    Path("report.md").write_bytes(text.encode(encoding))
+    return "report.md"
+
+
+@pytest.fixture
+def page(web):
+    return web.publish("北見の玉ねぎ", ONIONS)
+
+
+def test_a_false_sentence_shows_in_the_table_and_the_exit_status(cli, page):
+    body = "収穫量は240,000トンです。[1]\n\n収穫量は42万トンです。[1]\n\n私は好きです。"
+    outcome = cli("verify", report(f"# 玉ねぎ\n\n{body}\n\n## 出典\n[1] 北見 {page}"), "--no-model")
+    assert outcome.code == 3
+    assert "「42万トン」ではなく「24万トン」" in outcome.out
+    assert "全3文 (裏付けあり 1, 出典なし 1, 裏付けなし 1)" in outcome.out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp932", "utf-16"])
+def test_a_true_report_passes_however_it_was_saved(cli, page, encoding):
+    outcome = cli(
+        "verify", report(f"秋には貨物列車が毎日走ります。[1]\r\n\r\n出典\r\n[1] {page}\r\n", encoding), "--json"
+    )
+    [claim] = outcome.json["claims"]
+    assert (outcome.code, claim["verdict"], claim["url"]) == (0, "supported", page)
+    assert claim["quote"] == "秋になると専用の貨物列車が毎日走る。"
+
+
+def test_local_documents(cli, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "玉ねぎ メモ.txt").write_text(ONIONS, "utf-8")
+    path = report("収穫量は24万トンです。[1]\n\n## 出典\n[1] 玉ねぎ メモ.txt")
+    unread = cli("verify", path, "--json")
+    assert (unread.code, unread.json["claims"][0]["verdict"]) == (3, "unreadable")
+    assert cli("verify", path, "--docs", tmp_path / "notes").code == 0
+
+
+def test_a_model_judges_a_sentence_in_another_language(cli, page, model):
+    model.will_reply(json.dumps([{"id": 1, "supported": True, "quote": "北見市の玉ねぎの収穫量は24万トン"}]))
+    path = report(f"Kitami harvests 240,000 tonnes of onions ([Farm news, 2024]({page})).")
+    assert cli("verify", path, "--no-model").code == 3
+    assert model.prompts == []
+    outcome = cli("verify", path)
+    assert (outcome.code, len(model.prompts)) == (0, 1)
+    assert "Sentences: 1 (supported 1)" in outcome.out
+
+
+def test_a_report_without_citations_says_that_nothing_was_checked(cli):
+    assert "Nothing was checked" in cli("verify", report("Onions are sweet.")).err
+
+
+def test_a_missing_report(cli):
+    outcome = cli("verify", "none.md", "--json")
+    assert (outcome.code, outcome.json["status"]) == (2, "failed")
