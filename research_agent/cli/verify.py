@@ -48,8 +48,7 @@ def command(report: Path, no_model: bool, model: str | None, docs: tuple[str, ..
     """
     from research_agent.app.api import ResearchAgent
 
-    flags = {"no_model": no_model, "model": model, "docs": docs}
-    claims = ResearchAgent(**{name: value for name, value in flags.items() if value}).verify(report)
+    claims = ResearchAgent(no_model=no_model or None, model=model, docs=docs).verify(report)
     counts = Counter(claim.verdict for claim in claims)
     if as_json:
         say_json({"claims": claims})
