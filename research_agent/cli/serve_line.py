@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from research_agent.cli.options import agent_options
+from research_agent.cli.options import report_options, tool_options
+from research_agent.cli.output import note
 from research_agent.errors import SetupError
 
 _EXTRA = ("linebot", "waitress")
@@ -13,9 +14,14 @@ _EXTRA = ("linebot", "waitress")
 @click.command("line")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port to listen on.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@agent_options
+@tool_options
+@click.option("--agent", type=click.Choice(("structured-chat", "react", "tools")), help="The agent style.")
+@report_options
 def command(port: int, host: str, **flags: Any) -> None:
-    """Answer LINE messages. The webhook is /callback."""
+    """Answer LINE messages. The webhook is /callback.
+
+    The bot has the pantry and weather bundles, unless these options give it more.
+    """
     try:
         from research_agent.servers.line.serve import serve
     except ModuleNotFoundError as error:
@@ -24,4 +30,4 @@ def command(port: int, host: str, **flags: Any) -> None:
         raise SetupError(
             "The LINE bot's libraries are not installed.", next_step='Run `pip install ".[line]"` in the checkout.'
         ) from None
-    serve(host, port, flags)
+    serve(host, port, flags, note)
