@@ -1,6 +1,7 @@
 """The Python API."""
 
 import os
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
@@ -54,10 +55,13 @@ class ResearchAgent:
         from langchain_core.tools import ToolException
 
         session = f"tools-{os.urandom(8).hex()}"
+        # Each call must know what the one before has read, or the guards could be outrun.
+        in_turn = threading.Lock()
 
         def calling(name: str) -> Callable[..., str]:
             def call(**args: Any) -> str:
-                result = self._runner.call(name, args, self._watcher, session)
+                with in_turn:
+                    result = self._runner.call(name, args, self._watcher, session)
                 if result.status == "failed":
                     raise ToolException(result.error)
                 return result.answer

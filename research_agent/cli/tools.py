@@ -6,7 +6,6 @@ import click
 
 from research_agent.cli.options import tool_options
 from research_agent.cli.output import json_option, say, say_json, table
-from research_agent.cli.running import open_runner
 from research_agent.text.plain import shorten
 
 _DESCRIPTION_CHARS = 70
@@ -18,16 +17,16 @@ _DESCRIPTION_CHARS = 70
 def command(as_json: bool, **flags: Any) -> None:
     """List the bundles, their tools and what each still needs."""
     from research_agent.app.listing import list_bundles
+    from research_agent.settings import load_settings
 
-    with open_runner(**flags) as runner:
-        bundles = list_bundles(runner)
+    bundles = list_bundles(load_settings(**flags))
     if as_json:
         say_json(bundles)
         return
     rows: list[tuple[str, ...]] = []
     for bundle in bundles:
         lines = [(tool.name, tool.effect, shorten(tool.description, _DESCRIPTION_CHARS)) for tool in bundle.tools]
-        lines += [("", "", f"Needs {need}") for need in bundle.needs]
+        lines += [("", "", f"Needs: {need}") for need in bundle.needs]
         label = ("* " if bundle.chosen else "  ") + shorten(bundle.name, 30)
         rows += [("" if n else label, *line) for n, line in enumerate(lines or [("", "", "")])]
     say(table(("  Bundle", "Tool", "Effect", "Description"), rows))
