@@ -1,7 +1,5 @@
 """`serve`: the agent behind a LINE bot, or its tools for an MCP client."""
 
-command.add_command(serve_line)
-
 from typing import Any
 
 import click

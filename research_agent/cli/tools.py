@@ -27,7 +27,7 @@ def command(as_json: bool, **flags: Any) -> None:
     for bundle in bundles:
         lines = [(tool.name, tool.effect, shorten(tool.description, _DESCRIPTION_CHARS)) for tool in bundle.tools]
         lines += [("", "", f"Needs: {need}") for need in bundle.needs]
-        label = ("* " if bundle.chosen else "  ") + shorten(bundle.name, 30)
+        label = shorten(bundle.name, 40) + (" *" if bundle.chosen else "")
         rows += [("" if n else label, *line) for n, line in enumerate(lines or [("", "", "")])]
-    say(table(("  Bundle", "Tool", "Effect", "Description"), rows))
+    say(table(("Bundle", "Tool", "Effect", "Description"), rows))
     say("\n* is in use. Choose with --tools A,B; add with --tools langchain:NAME, --tools-dir or --mcp.")
