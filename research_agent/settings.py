@@ -1,6 +1,7 @@
 """Settings: flags win over the environment, that over `.env`, and that over the config file."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -20,11 +21,13 @@ SHORTEST_SECRET = 10
 
 
 def _names(value: Any) -> tuple[str, ...]:
-    parts = value.split(",") if isinstance(value, str) else value
+    parts = re.split("[,，、]", value) if isinstance(value, str) else value
     return tuple(name for part in parts if (name := str(part).strip()))
 
 
 def _one_or_many(value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        raise ValueError("expected text or a list of texts, not a table")
     return (str(value),) if isinstance(value, str | Path) else tuple(map(str, value))
 
 
@@ -48,7 +51,7 @@ def _key(value: Any) -> str:
 
 def _positive(kind: Callable[[Any], float]) -> Callable[[Any], float]:
     def parse(value: Any) -> float:
-        if not 0 < (number := kind(value)) <= 10**9:
+        if not 0 < (number := kind(str(value))) <= 10**9:  # as text, so that true and 2.5 are no step counts
             raise ValueError("expected a number above 0, and at most 1,000,000,000")
         return number
 
@@ -114,7 +117,7 @@ class Settings:
     brave_api_key: str | None = _setting(None, _key, variable="BRAVE_API_KEY")
     tavily_api_key: str | None = _setting(None, _key, variable="TAVILY_API_KEY")
     searxng_url: str | None = _setting(None, _url)
-    allow_hosts: tuple[str, ...] = _setting((), _names)
+    allow_hosts: tuple[str, ...] = _setting((), _names, guarded=True)
 
     line_channel_secret: str | None = _setting(None, _key, variable="LINE_CHANNEL_SECRET")
     line_channel_access_token: str | None = _setting(None, _key, variable="LINE_CHANNEL_ACCESS_TOKEN")
@@ -206,8 +209,8 @@ def _read_config(path: Path) -> dict[str, Any]:
         table = tomllib.loads(_read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise SetupError(f"{path} is not valid TOML: {error}.", next_step="Correct that line.") from error
-    values = {key.lower().replace("-", "_"): value for key, value in table.items()}
-    if values.pop("version", CONFIG_VERSION) != CONFIG_VERSION:
+    values = {key.lower().replace("-", "_"): value for key, value in table.items() if value != ""}
+    if str(values.pop("version", CONFIG_VERSION)) != str(CONFIG_VERSION):
         raise SetupError(f"{path} is of an unknown format version.", next_step="Upgrade research-agent.")
     return _parsed(values, str(path))
 
@@ -216,9 +219,12 @@ def _read_text(path: Path) -> str:
     from charset_normalizer import from_path
 
     try:
-        return str(from_path(path, cp_isolation=["utf_8", "cp932", "utf_16"], threshold=1).best() or "")
+        best = from_path(path, cp_isolation=["utf_8", "cp932", "utf_16"], threshold=1).best()
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.", next_step="Check its permissions.") from error
+    if best is None:
+        raise SetupError(f"{path} is not text in a known encoding.", next_step="Save it as UTF-8.")
+    return str(best)
 
 
 def _parsed(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
