@@ -40,9 +40,10 @@ def load_outside_tools(settings: Settings, closing: ExitStack) -> list[Tool]:
     origins = origins_of(settings, closing)
     if not origins:
         return []
-    loads = [background(origin.load).result if origin.kind == "mcp" else origin.load for origin in origins]
     taken = built_in_names(settings)
-    return [tool for origin, load in zip(origins, loads, strict=True) for tool in named_apart(origin, load(), taken)]
+    tools = [tool for origin in origins if origin.kind != "mcp" for tool in named_apart(origin, origin.load(), taken)]
+    starting = [(origin, background(origin.load)) for origin in origins if origin.kind == "mcp"]
+    return tools + [tool for origin, loaded in starting for tool in named_apart(origin, loaded.result(), taken)]
 
 
 def origins_of(settings: Settings, closing: ExitStack, mcp_seconds: float = MCP_START_SECONDS) -> list[Origin]:
