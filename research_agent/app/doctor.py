@@ -83,8 +83,9 @@ def _failure(error: BaseException) -> _Seen:
 
 def _settings_files() -> _Seen:
     found = [str(path) for path in (config_path(), Path(".env")) if path.is_file()]
-    absent = "" if config_path().is_file() else f"There is no config file at {config_path()}."
-    return "ok", " ".join(filter(None, [found and f"Read {' and '.join(found)}.", absent])), None
+    said = [f"Read {' and '.join(found)}."] if found else []
+    said += [] if config_path().is_file() else [f"There is no config file at {config_path()}."]
+    return "ok", " ".join(said), None
 
 
 def _writable(folder: Path, setting: str) -> _Seen:

@@ -50,7 +50,7 @@ def diverted() -> Iterator[None]:
 def _divert() -> None:
     original = sys.stdout
     switch: Any = _Switch(original)
-    if original is sys.__stdout__:
+    if original is sys.__stdout__ and original is not None:
         original.flush()
         saved = os.fdopen(os.dup(1), "w", buffering=1, encoding=original.encoding, errors=original.errors)
         switch.real = _restoring.enter_context(saved)
