@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-import waitress
 from filelock import Timeout
+from waitress.server import create_server
 
 from research_agent.app.runner import Runner
 from research_agent.app.services import Services
@@ -91,7 +91,7 @@ def _only_bot(services: Services) -> Iterator[None]:
 def _listen(webhook: Webhook, host: str, port: int) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every short queue
     try:
-        return waitress.create_server(webhook, host=host, port=port, max_request_body_size=MAX_BODY_BYTES)
+        return create_server(webhook, host=host, port=port, max_request_body_size=MAX_BODY_BYTES)
     except (OSError, ValueError) as error:
         raise SetupError(
             f"Cannot listen on {host}:{port}: {getattr(error, 'strerror', None) or error}",

@@ -37,7 +37,7 @@ class Webhook:
             return HTTPStatus.METHOD_NOT_ALLOWED
         try:
             # The validator takes text; strict UTF-8 gives it back the very bytes that were signed.
-            body = environ["wsgi.input"].read().decode()
+            body = environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0)).decode()
             if not self._validator.validate(body, signature):
                 self._log("Refused a webhook with a wrong signature. If it was LINE's, check LINE_CHANNEL_SECRET.")
                 return HTTPStatus.BAD_REQUEST
