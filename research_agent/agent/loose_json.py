@@ -1,6 +1,7 @@
 """JSON as models write it. Sloppy syntax is forgiven; missing content is never made up, as repair libraries do."""
 
 import contextlib
+import math
 import re
 from typing import Any
 
@@ -9,16 +10,27 @@ MAX_DEPTH = 40
 _CLOSERS = {'"': '"', "'": "'", "“": '”“"', "”": "”", "‘": "’", "＂": "＂", "「": "」", "`": "`"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "/": "/", "\\": "\\", '"': '"', "'": "'", "\n": ""}
 _LITERALS = {"true": True, "false": False, "null": None, "none": None}
-_BLANK = re.compile(r"(?:\s+|(?://|#)[^\n]*|/\*.*?\*/)*", re.DOTALL)
-_WORD = re.compile(r"[\w.+-]+")
-_UNICODE = re.compile("u([0-9a-fA-F]{4})")
+_SPACE_AND_COMMENTS = re.compile(r"(?:\s+|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z))*+", re.DOTALL)
+_BARE_WORD = re.compile(r"[\w.+-]+")
+_UNICODE_ESCAPE = re.compile("u([0-9a-fA-F]{4})")
+# A quote closes its string only where JSON could go on from it.
 _AFTER_KEY = re.compile(r"\s*[:：=]")
-_AFTER_VALUE = re.compile(r"""\s*(?:[,，、}\]｝]|\Z|//|/\*|#\s|```\s*\Z|["']\w+["']\s*:)""")
-_CLOSING_FENCE = re.compile(r"(?:```|</tool_call>)")
+_AFTER_VALUE = re.compile(
+    r"""\s*+(?: [,，、}\]｝] | \Z
+        | // | /\* | \#\s              # a comment
+        | ["']\w{1,60}["']\s*:         # the next key, after a forgotten comma
+    )""",
+    re.VERBOSE,
+)
+_JOINS_STRINGS = re.compile(r"""(?:\s*+\+\s*+|[ ]*+\n[ ]++)["']""")
 
 
 class NotJSONError(ValueError):
-    pass
+    """`at` is how far the text could be read."""
+
+    def __init__(self, problem: str = "", at: int = 0) -> None:
+        super().__init__(problem)
+        self.at = at
 
 
 class CutOffError(NotJSONError):
@@ -34,7 +46,7 @@ def read_value(text: str, start: int = 0) -> tuple[Any, int]:
 def read_whole(text: str) -> Any:
     value, end = read_value(text)
     if text[end:].strip():
-        raise NotJSONError("text follows the value")
+        raise NotJSONError("text follows the value", end)
     return value
 
 
@@ -44,7 +56,7 @@ class _Reader:
 
     def value(self, depth: int) -> Any:
         if depth > MAX_DEPTH:
-            raise NotJSONError("nested too deeply")
+            raise NotJSONError("nested too deeply", self.at)
         first = self._peek()
         if first in "{｛":
             return self._object(depth + 1)
@@ -52,18 +64,11 @@ class _Reader:
             return self._array(depth + 1)
         if first in _CLOSERS:
             return self._string(_AFTER_VALUE)
-        word = self._word()
-        if word.lower() in _LITERALS:
-            return _LITERALS[word.lower()]
-        for number in (int, float):
-            with contextlib.suppress(ValueError):
-                if not word.lstrip("+-").isalpha():  # not NaN or Infinity
-                    return number(word)
-        raise (CutOffError if self.at == len(self.text) else NotJSONError)(f"{word[:20]} is not quoted")
+        return self._scalar()
 
     def _peek(self) -> str:
-        self.at = next(_BLANK.finditer(self.text, self.at)).end()
-        if self.at >= len(self.text):
+        self.at = next(_SPACE_AND_COMMENTS.finditer(self.text, self.at)).end()
+        if self.text[self.at : self.at + 2] in ("", "/"):
             raise CutOffError
         return self.text[self.at]
 
@@ -73,33 +78,40 @@ class _Reader:
         return taken
 
     def _word(self) -> str:
-        word = _WORD.match(self.text, self.at)
+        word = _BARE_WORD.match(self.text, self.at)
         if not word:
-            raise NotJSONError(f"unexpected {self.text[self.at]!r}")
+            raise NotJSONError(f"unexpected {self.text[self.at]!r}", self.at)
         self.at = word.end()
         return word[0]
 
-    def _object(self, depth: int) -> dict[str, Any]:
+    def _scalar(self) -> Any:
+        start, word = self.at, self._word()
+        if word.lower() in _LITERALS:
+            return _LITERALS[word.lower()]
+        with contextlib.suppress(ValueError):
+            return int(word)
+        with contextlib.suppress(ValueError):
+            if math.isfinite(number := float(word)):
+                return number
+        raise (CutOffError if self.at == len(self.text) else NotJSONError)(f"{word[:20]} is not quoted", start)
+
+    def _object(self, depth: int) -> Any:
         self.at += 1
-        if depth == 1 and self._peek() == "{":  # doubled, as in a prompt template
-            inner = self._object(depth)
-            self._take("}")
-            return inner
-        if self._peek() == "{":
-            inner = self._object(depth + 1) if depth < MAX_DEPTH else {}
+        if self._peek() == "{":  # doubled, as in a prompt template
+            inner = self.value(depth)
             if not self._take("}"):
-                raise NotJSONError("a key is missing")
+                raise NotJSONError("a key is missing", self.at)
             return inner
         result: dict[str, Any] = {}
         while not self._take("}｝"):
+            start = self.at
             key = self._string(_AFTER_KEY) if self._peek() in _CLOSERS else self._word()
-            if not self._take(":：=") or key in result:
-                raise NotJSONError(f"{key[:20]} has no colon, or stands twice")
-            result[key] = self.value(depth)
-            # A model that closes its fence right after the inner object finished, and forgot one brace.
-            forgot_brace = not self._take(",，、") and _CLOSING_FENCE.match(self.text, self.at)
-            if forgot_brace and depth == 1 and isinstance(result[key], dict):
-                break
+            if not self._take(":：="):
+                raise NotJSONError(f"{key[:20]} has no colon", start)
+            value = self.value(depth)
+            if result.setdefault(key, value) != value:
+                raise NotJSONError(f"{key[:20]} has two values", self.at)
+            self._take(",，、")
         return result
 
     def _array(self, depth: int) -> list[Any]:
@@ -112,18 +124,14 @@ class _Reader:
 
     def _string(self, follower: re.Pattern[str]) -> str:
         text, opener = self.text, self.text[self.at]
-        if text.startswith(opener * 3, self.at):
-            end = text.find(opener * 3, self.at + 3)
-            if end < 0:
-                raise CutOffError
-            value, self.at = text[self.at + 3 : end], end + 3
-            return value.replace("\\n", "\n")
+        if follower is _AFTER_VALUE and opener in "\"'" and text.startswith(opener * 3, self.at):
+            return self._triple_quoted(opener * 3)
         parts: list[str] = []
         at, inner_quotes, odd_escape, control_escape = self.at + 1, 0, False, False
         while at < len(text):
             character, at = text[at], at + 1
             if character == "\\" and at < len(text):
-                if code := _UNICODE.match(text, at):
+                if code := _UNICODE_ESCAPE.match(text, at):
                     character, at = chr(int(code[1], 16)), code.end()
                 elif text[at] in _ESCAPES:
                     control_escape |= text[at] in "ntrbf"
@@ -132,13 +140,29 @@ class _Reader:
                     odd_escape = True
             elif character in _CLOSERS[opener]:
                 # Unescaped quotes come in pairs, so an odd one cannot be the end. Apostrophes do not.
-                if (inner_quotes % 2 == 0 or opener == "'") and follower.match(text, at):
+                if (inner_quotes % 2 == 0 or opener in "'‘") and follower.match(text, at):
                     if odd_escape and control_escape:  # C:\Users\new: is that a line break?
-                        raise NotJSONError("a backslash must be doubled")
+                        raise NotJSONError("a backslash must be doubled", at)
                     self.at = at
-                    return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+                    return _with_surrogates_joined("".join(parts))
                 if follower is _AFTER_KEY:
-                    raise (NotJSONError if text[at:].strip() else CutOffError)("a key has no colon")
+                    raise (CutOffError if at == len(text) else NotJSONError)("a key has no colon", at)
+                if inner_quotes == 0 and _JOINS_STRINGS.match(text, at):
+                    raise NotJSONError("strings cannot be joined", at)
+                inner_quotes += 1
+            elif character == opener:  # 「 within 「」
                 inner_quotes += 1
             parts.append(character)
         raise CutOffError
+
+    def _triple_quoted(self, quotes: str) -> str:
+        end = self.text.find(quotes, self.at + 3)
+        if end < 0:
+            raise CutOffError
+        value, self.at = self.text[self.at + 3 : end], end + 3
+        # With real line breaks in it, a backslash is the text's own, as in source code.
+        return value if "\n" in value else value.replace("\\n", "\n")
+
+
+def _with_surrogates_joined(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
