@@ -1,4 +1,4 @@
-"""The chat completions client: what to retry, what to leave out for this server, and what to tell the user.
+"""The chat completions client: what to retry, and what to leave out for this server.
 
 It speaks HTTP itself because importing the `openai` package takes longer than a quick report's whole search.
 """
@@ -13,11 +13,12 @@ from urllib.parse import urlsplit
 
 import requests
 
-from research_agent.errors import ContextOverflowError, SetupError, UserError
+from research_agent.errors import UserError
+from research_agent.models import failures
+from research_agent.models.failures import RejectedCallError as RejectedCallError
 from research_agent.models.wire import Completion, ServerError, read_completion
 from research_agent.run.budget import Budget
 from research_agent.settings import Settings
-from research_agent.text.plain import shorten
 
 OPENAI_URL = "https://api.openai.com/v1"
 MAX_RETRIES = 4
@@ -27,8 +28,9 @@ MAX_REPLY_BYTES = 32 * 2**20
 OLLAMA_PORT, OLLAMA_CONTEXT = 11434, 4096
 
 _OPTIONAL = ("response_format", "reasoning_effort", "temperature", "stop", "stream_options", "stream")
-_OUT_OF_MONEY = re.compile("insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
-_OVERFLOW = re.compile(r"context[ _](length|size|window)|prompt is too long|exceeds the maximum number of tokens", re.I)
+_UNSUPPORTED = re.compile("(unsupported|unknown|unrecognized) (parameter|argument|field|request)|extra inputs")
+_TOO_LARGE = re.compile("too large|at most|less than|exceed|between|range|maximum")
+_SMALLEST_REPLY_LIMIT = 1024
 
 
 class ChatClient:
@@ -43,6 +45,7 @@ class ChatClient:
         on_ollama = urlsplit(self.base_url).port == OLLAMA_PORT
         self.context_tokens = settings.context_tokens or (OLLAMA_CONTEXT if on_ollama else None)
         self._refused: set[str] = set()
+        self._longest_reply: int | None = None
         self._session = requests.Session()
         self._session.mount(self.base_url, requests.adapters.HTTPAdapter(pool_maxsize=64))
 
@@ -62,9 +65,8 @@ class ChatClient:
             except ServerError as error:
                 if self._adapt(error, payload):
                     continue
-                failure, wait = self._explain(error), error.retry_after
-                passing = error.status in (408, 409, 429) or error.status >= 500
-                if not passing or _is_out_of_money(error) or isinstance(failure, ContextOverflowError):
+                failure, wait = failures.explain(error, self._host, self._settings), error.retry_after
+                if not failures.may_pass(error):
                     raise failure from None
                 patience = MAX_RETRIES
             except requests.RequestException as error:
@@ -99,6 +101,8 @@ class ChatClient:
             payload["temperature"] = 0
         if stream and "stream" not in self._refused:
             payload |= {"stream": True, "stream_options": {"include_usage": True}}
+        if "max_tokens" in payload and self._longest_reply:
+            payload["max_tokens"] = min(payload["max_tokens"], self._longest_reply)
         if "max_tokens" in payload and (self.is_openai or "max_tokens" in self._refused):
             payload["max_completion_tokens"] = payload.pop("max_tokens")
         if "system" in self._refused:
@@ -126,59 +130,41 @@ class ChatClient:
                 body = json.loads(text)
             except (ValueError, RecursionError):
                 body = re.sub("<[^<>]*>", " ", text[:2000])
-            wait = response.headers.get("Retry-After", "")
-            raise ServerError(response.status_code, body, float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else None)
+            raise ServerError(
+                response.status_code, body, failures.seconds_to_wait(response.headers.get("Retry-After", ""))
+            )
 
     def _adapt(self, error: ServerError, payload: dict[str, Any]) -> bool:
-        """Note what this server refuses, if leaving it out may help."""
+        """Learn what this server refuses. True if the same prompt is worth sending again."""
         said = f"{error} {error.details.get('param')}".lower()
-        if error.status not in (400, 422, 500, 501) or _OVERFLOW.search(said):
+        limit = payload.get("max_tokens") or payload.get("max_completion_tokens") or 0
+        if failures.is_overflow(error):
+            return self._fit_reply(error, limit)
+        if not failures.is_about_the_request(error):
             return False
+        if re.search(r"max_(completion_)?tokens", said) and _TOO_LARGE.search(said):
+            self._longest_reply = max(limit // 2, _SMALLEST_REPLY_LIMIT)
+            return limit > _SMALLEST_REPLY_LIMIT
         suspects = [name for name in (*_OPTIONAL, "max_tokens") if name in payload and re.search(rf"\b{name}\b", said)]
         if payload["messages"][0]["role"] == "system" and re.search(r"\bsystem\b|developer instruction", said):
             suspects += ["system"] if re.search("role|support|instruction", said) else []
         # Servers word their refusal of a schema in too many ways to match.
         if not suspects and "response_format" in payload and (error.status != 500 or re.search("schema|grammar", said)):
             suspects = ["response_format"]
+        # A gateway renames parameters, and the refusal then names one that was never sent.
+        if not suspects and _UNSUPPORTED.search(said):
+            suspects = [name for name in _OPTIONAL if name in payload]
         self._refused.update(suspects[:1])
         return bool(suspects)
 
-    def _explain(self, error: ServerError) -> UserError:
-        # A rejected key is echoed in part, so that message is never shown.
-        if error.status == 401:
-            return SetupError(f"{self._host} rejected the API key.", next_step="Set a valid OPENAI_API_KEY.")
-        said = shorten(" ".join(self._settings.redact(str(error)).split()), 300)
-        if _is_out_of_money(error):
-            return UserError(
-                f"The model account is out of quota: {said}",
-                next_step="Add credit, raise its limit, or use --no-model.",
-            )
-        if error.status == 404:
-            return SetupError(
-                f"{self._host} has no model {self._settings.model!r}: {said}",
-                next_step="Choose another with --model, and check that OPENAI_BASE_URL ends in /v1.",
-            )
-        if error.status == 413 or _OVERFLOW.search(f"{error} {error.details.get('code')}"):
-            if isinstance(size := error.details.get("n_ctx"), int):  # llama.cpp states its context
-                self.context_tokens = size
-            return overflow_error()
-        if error.details.get("code") == "tool_use_failed":
-            return RejectedCallError(said, next_step="Try another --agent style.")
-        return UserError(
-            f"The model server answered {error.status}: {said}",
-            next_step="Try again later, or check --model and OPENAI_BASE_URL.",
-        )
-
-
-class RejectedCallError(UserError):
-    """The server found the model's own tool call invalid; the model can be asked again."""
-
-
-def overflow_error() -> ContextOverflowError:
-    return ContextOverflowError(
-        "The prompt does not fit the model's context.",
-        next_step="Shorten the task, choose fewer --tools, or give the model and --context-tokens a larger context.",
-    )
+    def _fit_reply(self, error: ServerError, limit: int) -> bool:
+        """Some servers count the reply's limit against the context, so a prompt that fits can overflow."""
+        context, prompt = failures.stated_context(error), failures.stated_prompt(error)
+        if context is None:
+            return False
+        self.context_tokens = min(context, self.context_tokens or context)
+        self._longest_reply = max(1, min(context // 4, self._longest_reply or context))
+        return prompt is not None and limit > self._longest_reply and prompt + self._longest_reply <= context
 
 
 def _is_local(host: str) -> bool:
@@ -186,10 +172,6 @@ def _is_local(host: str) -> bool:
         return not ipaddress.ip_address(host).is_global
     except ValueError:
         return "." not in host or host.endswith((".local", ".internal", ".lan"))
-
-
-def _is_out_of_money(error: ServerError) -> bool:
-    return error.status == 402 or bool(_OUT_OF_MONEY.search(f"{error.details.get('type')} {error.details.get('code')}"))
 
 
 def _without_system_role(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from research_agent.models.client import ChatClient, overflow_error
+from research_agent.models.client import ChatClient
+from research_agent.models.failures import RejectedCallError, overflow_error
 from research_agent.models.pricing import Price, estimate_tokens
 from research_agent.models.wire import Completion
 from research_agent.run.door import Run
@@ -16,6 +17,8 @@ SMALLEST_CONTEXT = 2000
 # Even where the context is far larger: each step resends the prompt, and pays for it.
 PROMPT_TOKENS = 20_000
 REPLY_TOKENS = 8_000
+# Paid calls that came to nothing are journalled as replies, so that a resumed run takes the same turn after them.
+_PROMPT_CUT, _CALL_REJECTED = "prompt_cut", "call_rejected"
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)
 
 
@@ -35,12 +38,14 @@ class Model:
 
     def complete(self, key: str, request: dict[str, Any], on_text: Callable[[str], None] | None = None) -> Completion:
         """`request` has `messages` and `max_tokens` at least."""
-        while self._was_cut(key):
+        while self._was_cut_when_longer(key, request):
             key += "+"  # that call was paid for and stays in the journal; the shorter prompt is another step
         completion = self._run.step(key, "model", request, lambda: self._pay_for(request, on_text), Completion)
-        if completion.finish_reason == "prompt_cut":
+        if completion.finish_reason == _PROMPT_CUT:
             self.client.context_tokens = completion.input_tokens
             raise overflow_error()
+        if completion.finish_reason == _CALL_REJECTED:
+            raise RejectedCallError(completion.text, next_step="Try another --agent style or --model.")
         return completion
 
     def ask(
@@ -50,35 +55,48 @@ class Model:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
         # Thinking counts against the limit, so a hosted model gets room for it.
         limit = min(max_tokens + (0 if self.client.is_local else 2000), self.reply_tokens)
-        completion = self.complete(key, {"messages": messages, "max_tokens": limit}, on_text)
+        try:
+            completion = self.complete(key, {"messages": messages, "max_tokens": limit}, on_text)
+        except RejectedCallError:
+            return ""
         text = _THINKING.sub("", completion.text, count=1)
         return (text.rpartition("\n")[0] if completion.cut_off else text).strip()
 
-    def _was_cut(self, key: str) -> bool:
+    def _was_cut_when_longer(self, key: str, request: dict[str, Any]) -> bool:
         earlier = self._run.journal.step(self._run.id, key)
-        return bool(earlier and earlier.result and earlier.result["finish_reason"] == "prompt_cut")
+        if not (earlier and earlier.result and earlier.result["finish_reason"] == _PROMPT_CUT):
+            return False
+        return len(_prompt_of(request)) < len(_prompt_of(earlier.request))
 
     def _pay_for(self, request: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
         price, budget = self._price or Price(0, 0, 0), self._run.budget
-        prompt = json.dumps([request["messages"], request.get("tools")], ensure_ascii=False)
+        prompt = _prompt_of(request)
         most_input, wanted = estimate_tokens(prompt, per_ascii=1), request["max_tokens"]
         least, most = (price.of(most_input, tokens) for tokens in (min(wanted, SHORTEST_USEFUL_REPLY), wanted))
         with budget.reserving(least, most) as granted:
             if granted < most:
                 share = (granted - price.of(most_input, 0)) / (most - price.of(most_input, 0))
                 request = request | {"max_tokens": int(wanted * share)}
-            completion = self.client.complete(request, budget, self._run.watcher.note, on_text)
+            try:
+                completion = self.client.complete(request, budget, self._run.watcher.note, on_text)
+            except RejectedCallError as error:
+                reason = str(error).splitlines()[0]
+                completion = Completion({"role": "assistant", "content": reason}, _CALL_REJECTED, 0, 0)
             # A server that reports no usage is not free.
             read = completion.input_tokens or estimate_tokens(prompt)
-            written = completion.output_tokens or estimate_tokens(completion.text)
+            written = completion.output_tokens or estimate_tokens(str(completion.message))
             cost = price.of(read, written, completion.cached_tokens)
             budget.spend(cost)
         # No tokenizer is this thrifty: the server dropped part of the prompt without saying so.
         prompt_cut = SMALLEST_CONTEXT <= read < estimate_tokens(prompt, per_ascii=0.12, per_other=0.4)
         return dataclasses.replace(
             completion,
-            finish_reason="prompt_cut" if prompt_cut else completion.finish_reason,
+            finish_reason=_PROMPT_CUT if prompt_cut else completion.finish_reason,
             input_tokens=read,
             output_tokens=written,
             cost_usd=cost if self._price else None,
         )
+
+
+def _prompt_of(request: dict[str, Any]) -> str:
+    return json.dumps([request["messages"], request.get("tools")], ensure_ascii=False)

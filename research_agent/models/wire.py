@@ -55,7 +55,10 @@ def read_completion(lines: Iterable[bytes], on_text: Callable[[str], None] | Non
             elif line[5:].strip() == b"[DONE]":
                 closed = True
             else:
-                choice, usage = _choice(json.loads(line[5:]), usage)
+                event = json.loads(line[5:])
+                if finish_reason == "length":
+                    event.pop("error", None)  # OpenRouter reports the token limit again, as an error
+                choice, usage = _choice(event, usage)
                 _merge(message, choice.get("delta") or {}, on_text)
                 finish_reason = choice.get("finish_reason") or finish_reason
         if not closed and finish_reason is None:
@@ -65,7 +68,7 @@ def read_completion(lines: Iterable[bytes], on_text: Callable[[str], None] | Non
         _tidy_calls(message)
         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
         counts = [int(count or 0) for count in (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
         raise ServerError(502, "The reply broke off, or is not a chat completion.") from error
     return Completion(message, finish_reason or "stop", counts[0], counts[1], counts[2])
 
@@ -93,7 +96,8 @@ def _merge(message: dict[str, Any], delta: dict[str, Any], on_text: Callable[[st
     for part in delta.get("tool_calls") or []:
         calls, function = message.setdefault("tool_calls", []), part.get("function") or {}
         same = [call for call in calls if call.get("index") == part.get("index")]
-        if function.get("name") or not same:
+        goes_on = same and (not function.get("name") or (part.get("id") and part["id"] == same[-1].get("id")))
+        if not goes_on:
             calls.append(part | {"function": {"name": function.get("name"), "arguments": function.get("arguments")}})
         else:
             joined = same[-1]["function"]
