@@ -78,15 +78,24 @@ class Database:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Give `path` this content, or raise OSError and leave it as it was."""
+    with replacing(path, content, path.with_name(f".{os.urandom(6).hex()}.part")):
+        pass
+
+
+@contextlib.contextmanager
+def replacing(path: Path, content: bytes, draft: Path) -> Iterator[None]:
+    """Write `draft` whole, run the block, then move `draft` over `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(6).hex()}.part")
     try:
+        draft.unlink(missing_ok=True)
         with draft.open("xb") as stream:
+            if path.exists():
+                shutil.copymode(path, draft)
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
+        yield
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()

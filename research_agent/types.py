@@ -108,6 +108,7 @@ class Ending:
     error: str | None = None
     exit_code: int = 0
     claims: list[Claim] = field(default_factory=list)
+    can_resume: bool = False  # a budget, an outage or Ctrl-C ended it, so a resume would take it further
 
 
 @dataclass(frozen=True)
@@ -127,3 +128,4 @@ class Result:
     pantry_changes: list[str] = field(default_factory=list)
     error: str | None = None
     exit_code: int = 0
+    can_resume: bool = False

@@ -47,7 +47,7 @@ class Loop:
             number = len(exchanges) + 1
             paid += not run.has_finished(f"model:{number}")
             if paid > self.kit.settings.max_steps:
-                raise BudgetError(f"The limit of {self.kit.settings.max_steps} steps (--max-steps) was reached.")
+                raise run.budget.exceeded(f"The limit of {paid - 1} steps (--max-steps) was reached.")
             reply = self.decider.decide(number, [*self.history, self.turn])
             malformed = malformed + 1 if isinstance(reply.decision, Malformed) else 0
             match reply.decision:

@@ -9,6 +9,7 @@ import msgspec
 
 from research_agent.app.reporting import RunReach, write_report
 from research_agent.app.services import Services
+from research_agent.app.session import Session
 from research_agent.documents.extract import warm_up
 from research_agent.errors import SetupError, ToolError
 from research_agent.models.model import Model
@@ -21,19 +22,17 @@ from research_agent.text.plain import language_of
 from research_agent.threads import background
 from research_agent.tools.base import Effect, Observation, Tool
 from research_agent.tools.bundles import DEFAULT_BUNDLES, built_in
-from research_agent.tools.kit import Kit, Memory
+from research_agent.tools.kit import Kit
+from research_agent.tools.outside.lending import within_run
 from research_agent.tools.toolbox import Call, Toolbox
 from research_agent.types import Claim, Depth, Document, Ending
 from research_agent.web.urls import canonical_url, find_urls
 
 OBSERVATION_CHARS = 4000
-SESSION_TURNS = 20
-# A hostile page's links must not swell a session without end.
-SESSION_LINKS = 5000
 _WHEN_AND_WEATHER = r"(?i)今日|明日|明後日|今週|週末|天気|予報|気温|[のは]|what|'s|is|the|weather|today|tomorrow|\W"
 
 
-def chosen_tools(settings: Settings, services: Services, kit: Kit) -> list[Tool]:
+def chosen_tools(settings: Settings, services: Services, kit: Kit, model: Model | None = None) -> list[Tool]:
     """Making a tool does not touch `kit`; only calling it does."""
     if settings.agent == "docstore":
         from research_agent.tools import docstore
@@ -41,22 +40,21 @@ def chosen_tools(settings: Settings, services: Services, kit: Kit) -> list[Tool]
         return docstore.tools(kit)
     if settings.agent == "self-ask":
         return built_in(["search"], kit)
-    return [*built_in(DEFAULT_BUNDLES if settings.tools is None else settings.tools, kit), *services.outside_tools()]
+    ours = built_in(DEFAULT_BUNDLES if settings.tools is None else settings.tools, kit)
+    return [*ours, *(within_run(tool, kit, model) for tool in services.outside_tools())]
 
 
 class Job:
     """One run's objects."""
 
     def __init__(self, settings: Settings, services: Services, run: Run, task: Task, session: str | None) -> None:
-        self._settings, self._services, self._run, self._session = settings, services, run, session
+        self._settings, self._services, self._run = settings, services, run
         self._model = Model(services.chat(), price_of(settings), run) if settings.has_model else None
         self._unreadable = run.wait(background(services.refresh_documents)) if settings.docs else []
         for skipped in self._unreadable:
             run.watcher.note(f"Cannot read {skipped.url}: {skipped.reason}")
-        self._past: list[Any] = []
-        if session:
-            self._past = run.remember("session", lambda: run.journal.turns(session, run.id), list[Any])
-        memory = msgspec.convert(self._past[-1]["memory"], Memory) if self._past else Memory()
+        self._session = Session(run, session)
+        memory = self._session.memory
         memory.hear(task)
         workspace = Workspace(settings.output_dir, run, settings.home)
         self.kit = Kit(settings, task, run, workspace, memory, services, self._observation_chars, self._research)
@@ -67,15 +65,10 @@ class Job:
         from research_agent.agent.transcript import Turn
 
         assert self._model is not None
-        toolbox, turn = (
-            Toolbox(chosen_tools(self._settings, self._services, self.kit), self.kit),
-            Turn(self.kit.task.text, []),
-        )
-        history = [msgspec.convert(past["turn"], Turn) for past in self._past if past["turn"]]
-        loop, ending = (
-            Loop(self.kit, toolbox, Decider(self.kit, toolbox, self._model), history, turn),
-            Ending("partial", ""),
-        )
+        toolbox, turn = Toolbox(self._tools(), self.kit), Turn(self.kit.task.text, [])
+        history = msgspec.convert(self._session.turns, list[Turn])
+        loop = Loop(self.kit, toolbox, Decider(self.kit, toolbox, self._model), history, turn)
+        ending = Ending("partial", "")
         try:
             ending = loop.run()
         finally:
@@ -99,7 +92,7 @@ class Job:
         """One call from another program's agent; the session holds what the guards need to know."""
         from research_agent.agent.arguments import fit_call
 
-        tools = {tool.name: tool for tool in chosen_tools(self._settings, self._services, self.kit)}
+        tools = {tool.name: tool for tool in self._tools()}
         call = fit_call(name, args, tools)
         ending = self._alone(tools[call.tool], call)
         self._keep_turn(None)
@@ -121,8 +114,9 @@ class Job:
             place = self._run.wait(background(self._services.weather().place_in, task.text))
             if place:
                 return self._forecast(place, file_path)
-            if about_weather and not re.sub(_WHEN_AND_WEATHER, "", task.topic):
-                raise SetupError("The task names no place.", next_step="Name one, as in 「札幌の明日の天気」.")
+            only_weather = self._settings.tools and not {"research", "search"}.intersection(self._settings.tools)
+            if about_weather and (only_weather or not re.sub(_WHEN_AND_WEATHER, "", task.topic)):
+                raise SetupError("The task names no place in Japan.", next_step="Name one, as in 「札幌の明日の天気」.")
         return self.report(task.topic, task.urls, "standard", file_path)
 
     def _forecast(self, place: str, file_path: str | None) -> Ending:
@@ -154,15 +148,15 @@ class Job:
         reach = RunReach(self._run, self._services, self._model, self._run.step_key, self._unreadable)
         return write_report(self.kit, reach, question, queries, urls, depth, file_path)
 
+    def _tools(self) -> list[Tool]:
+        return chosen_tools(self._settings, self._services, self.kit, self._model)
+
     def _observation_chars(self) -> int:
         return min(OBSERVATION_CHARS, self._model.prompt_tokens // 3) if self._model else OBSERVATION_CHARS
 
     def _keep_turn(self, turn: object) -> None:
-        if self._session:
-            memory = self.kit.memory
-            memory.saved_files.update(map(str, self.kit.workspace.written()))
-            kept = replace(memory, links=set(sorted(memory.links, key=len)[:SESSION_LINKS]))
-            self._run.journal.add_turn(self._session, self._run.id, {"turn": turn, "memory": kept}, SESSION_TURNS)
+        self.kit.memory.saved_files.update(map(str, self.kit.workspace.written()))
+        self._session.keep(turn)
 
     def _check_citations(self, texts: list[str]) -> list[Claim]:
         """The model's own cited sentences, against the pages that this conversation really read."""

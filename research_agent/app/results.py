@@ -11,12 +11,14 @@ from research_agent.run.workspace import shown
 from research_agent.tools.base import Observation
 from research_agent.types import Ending, Evidence, Result, Source, Step, Usage
 
-INTERRUPTED = Ending("partial", "", "Interrupted.", 130)
+INTERRUPTED = Ending("partial", "", "Interrupted.", 130, can_resume=True)
 
 
 def result_of(services: Services, entry: RunEntry) -> Result:
     journal = services.journal()
-    unfinished = replace(INTERRUPTED, error="Still running.") if entry.status == "running" else INTERRUPTED
+    unfinished = (
+        replace(INTERRUPTED, error="Still running.", can_resume=False) if entry.status == "running" else INTERRUPTED
+    )
     ending = msgspec.convert(entry.ending, Ending) if entry.ending else unfinished
     steps = sorted(journal.steps(entry.id, "tool"), key=lambda step: [int(n) for n in step.key[5:].split(".")])
     observations = [msgspec.convert(step.result, Observation) for step in steps if step.result]
@@ -42,6 +44,7 @@ def result_of(services: Services, entry: RunEntry) -> Result:
         pantry_changes=[change.describe() for change in services.pantry().changes_of(entry.id)] if used_pantry else [],
         error=ending.error,
         exit_code=ending.exit_code,
+        can_resume=ending.can_resume and entry.status != "undone",
     )
 
 

@@ -1,5 +1,8 @@
 """Starting, resuming and undoing runs."""
 
+import contextlib
+import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -7,6 +10,7 @@ from typing import Any, cast
 from research_agent.app.jobs import Job, chosen_tools
 from research_agent.app.results import INTERRUPTED, result_of, usage_of
 from research_agent.app.services import Services
+from research_agent.app.setup import SET_UP_A_MODEL, kept_settings, restored_settings
 from research_agent.errors import BudgetError, SetupError, ToolError, UserError, exit_code_of
 from research_agent.models.pricing import cost_cap
 from research_agent.run.budget import Budget
@@ -14,21 +18,12 @@ from research_agent.run.changes import FileChanges
 from research_agent.run.door import Run, Watcher
 from research_agent.run.journal import RunEntry
 from research_agent.run.workspace import confine, shown
-from research_agent.settings import load_settings
 from research_agent.task import MAX_TASK_CHARS, Task, read_task
 from research_agent.text.plain import shorten
 from research_agent.tools.base import Tool
 from research_agent.tools.kit import Kit
 from research_agent.tools.toolbox import Call
 from research_agent.types import Depth, Ending, Result
-
-# What a resumed run keeps from its start; keys and addresses are always today's.
-_KEPT_SETTINGS = ("model", "agent", "tools", "tools_dir", "mcp", "docs", "web", "yes", "context_tokens", "price")
-_KEPT_BUDGETS = ("max_steps", "timeout", "max_cost")
-SET_UP_A_MODEL = (
-    "Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server such as Ollama or llama.cpp, and leave out --no-model. "
-    "Without a model I can look a topic up, read a URL and give the weather."
-)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -44,6 +39,8 @@ class Runner:
 
     def __init__(self, services: Services) -> None:
         self.services, self.settings = services, services.settings
+        self._going: set[Run] = set()
+        self._interrupted = False
 
     def prepare(self) -> None:
         """Raise now what would stop every task."""
@@ -74,33 +71,36 @@ class Runner:
         """The chosen tools, to describe them; calling one takes a run."""
         return chosen_tools(self.settings, self.services, cast(Kit, None))
 
-    def resume(self, name: str, watcher: Watcher, **budgets: Any) -> Result:
-        entry = self.services.journal().find(name)
+    def resume(self, name: str, watcher: Watcher, mcp: Sequence[str] = (), **budgets: Any) -> Result:
+        """Moves the process, meanwhile, to the folder where the run began: its paths and `.env` are there."""
+        journal = self.services.journal()
+        entry = journal.find(name)
         if entry.options["job"] == "verify":
             raise SetupError("A verification cannot be resumed.", next_step="Run `research-agent verify` again.")
         if entry.status == "undone":
             raise SetupError(f"Run {entry.id} was undone.", next_step="Run its task anew.")
-        kept = entry.options["settings"] | {name: value for name, value in budgets.items() if value}
-        if Path.cwd() != (folder := Path(entry.options["folder"])):
-            kept |= {name: [str(folder / path) for path in kept[name]] for name in ("docs", "tools_dir")}
-        settings = load_settings(**kept, home=self.settings.home)
-        if not kept["no_model"] and not settings.has_model:
-            raise SetupError("This run used a model, and none is set up.", next_step=SET_UP_A_MODEL)
-        services = Services(settings)
-        try:
-            return Runner(services)._execute(entry, watcher)
-        finally:
-            services.close()
+        if entry.status != "done":
+            folder = Path(entry.options["folder"])
+            with contextlib.chdir(folder if folder.is_dir() else Path.cwd()):
+                services = Services(restored_settings(entry, journal.home, mcp, budgets))
+                with contextlib.closing(services):
+                    entry = Runner(services)._execute(entry, watcher)
+        return self._result(entry)
+
+    def interrupt(self) -> None:
+        """Ctrl-C for the runs on other threads, and for any that starts later."""
+        self._interrupted = True
+        for run in list(self._going):
+            run.close()
 
     def undo(self, name: str) -> list[str]:
         """Restore all that a run changed, or nothing. Returns a line for each thing restored."""
         journal = self.services.journal()
         entry = journal.find(name)
         with journal.holding(entry.id):
-            files = FileChanges(journal, entry.id)
-            plan = files.plan_undo()
-            stock = self.services.pantry().undo_run(entry.id) if result_of(self.services, entry).pantry_changes else []
-            files.undo(plan)
+            used_pantry = result_of(self.services, entry).pantry_changes
+            with FileChanges(journal, entry.id).undoing() as plan:
+                stock = self.services.pantry().undo_run(entry.id) if used_pantry else []
             if plan or stock:
                 journal.set_status(entry.id, "undone", entry.ending)
         restored = [f"{'Removed' if old is None else 'Restored'} {shown(path)}" for path, old in plan.items()]
@@ -108,34 +108,58 @@ class Runner:
 
     def _start(self, task: str, options: dict[str, Any], watcher: Watcher, ticket: str | None = None) -> Result:
         cost_cap(self.settings)
-        kept = {name: getattr(self.settings, name) for name in (*_KEPT_SETTINGS, *_KEPT_BUDGETS)}
-        kept |= {"no_model": not self.settings.has_model, "output_dir": self.settings.output_dir.absolute()}
-        entry = self.services.journal().create(task, options | {"settings": kept, "folder": Path.cwd()}, ticket)
-        return self._execute(entry, watcher)
+        options |= {"settings": kept_settings(self.settings), "folder": Path.cwd()}
+        entry = self.services.journal().create(task, options, ticket)
+        return self._result(entry if entry.status in ("done", "undone") else self._execute(entry, watcher))
 
-    def _execute(self, entry: RunEntry, watcher: Watcher) -> Result:
-        journal, settings = self.services.journal(), self.settings
-        if entry.status in ("done", "undone"):
-            return result_of(self.services, entry)
-        with journal.holding(entry.id):
-            budget = Budget(settings.timeout, cost_cap(settings), usage_of(journal, entry.id).cost_usd or 0)
-            run = Run(entry, journal, budget, replace(watcher, note=lambda text: watcher.note(settings.redact(text))))
-            journal.set_status(entry.id, "running")
-            try:
-                ending = self._work(entry, run)
-            except KeyboardInterrupt:
-                ending = INTERRUPTED
-            except BudgetError as error:
-                ending = Ending("partial", "", str(error), 3)
-            except (UserError, ToolError) as error:
-                ending = Ending("failed", "", str(error), exit_code_of(error))
-            finally:
-                run.close()
-            journal.set_status(entry.id, "interrupted" if ending is INTERRUPTED else ending.status, ending)
-        result = result_of(self.services, journal.find(entry.id))
-        if ending is INTERRUPTED:
+    def _result(self, entry: RunEntry) -> Result:
+        result = result_of(self.services, entry)
+        if entry.status == "interrupted" and not self._interrupted:
             raise Interrupted(result)
         return result
+
+    def _execute(self, entry: RunEntry, watcher: Watcher) -> RunEntry:
+        """The entry as the run leaves it."""
+        journal, settings = self.services.journal(), self.settings
+        with journal.holding(entry.id):
+            budget = Budget(settings.timeout, cost_cap(settings), usage_of(journal, entry.id).cost_usd or 0)
+            if entry.status == "failed" and self._is_one_call(entry) and self._call_failed(entry):
+                journal.reopen_failed_steps(entry.id)
+            journal.set_status(entry.id, "running")
+            ending = self._ending_of(entry, Run(entry, journal, budget, watcher))
+            status = "interrupted" if ending is INTERRUPTED else ending.status
+            # On a full disk the user still gets the answer and the receipt, and the run counts as interrupted.
+            with contextlib.suppress(UserError):
+                journal.set_status(entry.id, status, ending)
+        return replace(entry, status=status, ending=json.loads(journal.encode(ending)))
+
+    def _ending_of(self, entry: RunEntry, run: Run) -> Ending:
+        self._going.add(run)
+        try:
+            ending = INTERRUPTED if self._interrupted else self._work(entry, run)
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except BudgetError as error:
+            ending = Ending("partial", "", str(error), 3)
+        except UserError as error:
+            ending = Ending("failed", "", str(error), error.exit_code, can_resume=not isinstance(error, SetupError))
+        except ToolError as error:
+            ending = Ending("failed", "", str(error), exit_code_of(error))
+        finally:
+            run.close()
+            self._going.discard(run)
+        if ending.status == "done":
+            return ending
+        if self._interrupted:
+            return INTERRUPTED
+        return replace(ending, can_resume=ending.can_resume or run.budget.reached)
+
+    def _is_one_call(self, entry: RunEntry) -> bool:
+        return bool(entry.options["job"] == "research" or not self.settings.has_model)
+
+    def _call_failed(self, entry: RunEntry) -> bool:
+        """Such as a search that was down. An agent's model has been told of its errors, so those stand."""
+        return any(step.finished and step.error for step in self.services.journal().steps(entry.id, "tool"))
 
     def _work(self, entry: RunEntry, run: Run) -> Ending:
         options, task = entry.options, read_task(entry.task)

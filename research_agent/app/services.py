@@ -54,7 +54,7 @@ class Services:
     def journal(self) -> "Journal":
         from research_agent.run.journal import Journal
 
-        return Journal(self.settings.home, self.settings.redact)
+        return Journal(self.settings)
 
     @_once
     def chat(self) -> "ChatClient":

@@ -46,10 +46,17 @@ def _judge(services: Services, watcher: Watcher, instructions: str, material: st
     settings, journal = services.settings, services.journal()
     entry = journal.create("verify", {"job": "verify"}, None)
     run = Run(entry, journal, Budget(settings.timeout, cost_cap(settings)), watcher)
+    model, ending = (
+        Model(services.chat(), price_of(settings), run),
+        Ending("failed", "", "The model did not answer.", 1),
+    )
     with journal.holding(entry.id):
-        reply = Model(services.chat(), price_of(settings), run).ask("judge", instructions, material, _JUDGE_TOKENS)
-        journal.set_status(entry.id, "done", Ending("done", reply))
-    return reply
+        try:
+            ending = Ending("done", model.ask("judge", instructions, material, _JUDGE_TOKENS))
+        finally:
+            run.close()
+            journal.set_status(entry.id, ending.status, ending)
+    return ending.answer
 
 
 def _text_of(path: Path) -> str:

@@ -3,14 +3,19 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from research_agent.cli.options import agent_options
 from research_agent.cli.output import json_option, note, say, say_json
-from research_agent.cli.running import open_runner
+from research_agent.cli.running import open_runner, tell
 from research_agent.text.plain import shorten
+
+if TYPE_CHECKING:
+    from research_agent.app.batch import Line
+    from research_agent.settings import Settings
+    from research_agent.types import Result
 
 _ANSWER_CHARS = 2000
 
@@ -26,26 +31,52 @@ def command(file: Path, jobs: int, again: bool, as_json: bool, **flags: Any) -> 
 
     Budgets hold for each task. Nothing is asked: a call that needs approval needs --yes.
     """
-    from research_agent.app.batch import read_lines, run_batch
+    from research_agent.app.batch import Batch, read_lines
 
     rows: list[dict[str, Any]] = []
-    statuses: Counter[str] = Counter()
+    interrupted = False
     with open_runner(**flags) as runner:
         lines = read_lines(file, runner.settings.output_dir)
         runner.prepare()
-        results = run_batch(runner, lines, jobs, again=again)
-        with click.progressbar(results, len(lines), show_pos=True, file=sys.stderr) as progress:
-            for line, result in progress:
-                statuses[result.status] += 1
-                answer = shorten(result.answer, _ANSWER_CHARS)  # `runs show` has it whole
-                about = {"line": line.number, "task": line.task, "status": result.status, "run_id": result.run_id}
-                rows.append(about | {"answer": answer, "files": result.files, "error": result.error})
+        batch = Batch(runner, lines, again=again)
+        for name, numbers in batch.replaced.items():
+            listed = shorten(", ".join(map(str, numbers)), 60)
+            note(f"Lines {listed} all save to {name}. They run in order, and each replaces the one before.")
+        try:
+            with click.progressbar(length=len(lines), show_pos=True, file=sys.stderr) as progress:
+                for line, result in batch.run(jobs):
+                    rows.append(_row(line, result, runner.settings))
+                    progress.update(1)
+                    if not sys.stderr.isatty():
+                        tell(f"{len(rows)}/{len(lines)} line {line.number}: {result.status}")
+        except KeyboardInterrupt:
+            interrupted = True
+            rows += [_row(line, result, runner.settings) for line, result in batch.stop()]
     rows.sort(key=lambda row: row["line"])
-    if as_json:
-        say_json(rows)
-    for row in () if as_json else rows:
-        say(f"{row['line']}. [{row['status']}] {row['task']} ({row['run_id'] or 'not started'})")
+    say_json(rows) if as_json else _print(rows)
+    statuses = Counter(row["status"] for row in rows)
+    note(", ".join(f"{statuses[status]} {status}" for status in ("done", "partial", "failed")))
+    if interrupted:
+        note(f"Interrupted, with {len(lines) - len(rows)} not started. The same command goes on from here.")
+        return 130
+    return 0 if statuses["done"] == len(rows) else 1 if statuses["failed"] == len(rows) else 3
+
+
+def _row(line: "Line", result: "Result", settings: "Settings") -> dict[str, Any]:
+    return {
+        "line": line.number,
+        "task": settings.redact(line.task),
+        "status": result.status,
+        "run_id": result.run_id,
+        "answer": shorten(result.answer, _ANSWER_CHARS),  # `runs show` has it whole
+        "files": result.files,
+        "cost_usd": result.usage.cost_usd,
+        "error": result.error,
+    }
+
+
+def _print(rows: list[dict[str, Any]]) -> None:
+    for row in rows:
+        say(f"{row['line']}. [{row['status']}] {shorten(row['task'], 200)} ({row['run_id'] or 'not started'})")
         for detail in filter(None, [shorten(row["answer"], 200), ", ".join(row["files"]), row["error"]]):
             say(f"   {' '.join(detail.split())}")
-    note(", ".join(f"{statuses[status]} {status}" for status in ("done", "partial", "failed")))
-    return 0 if statuses["done"] == len(rows) else 1 if statuses["failed"] == len(rows) else 3

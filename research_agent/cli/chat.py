@@ -1,5 +1,6 @@
 """`chat`: a conversation in the terminal."""
 
+import contextlib
 import functools
 import os
 import sys
@@ -45,7 +46,8 @@ def _typed_lines(settings: "Settings") -> Iterator[str]:
 
     class KeylessHistory(FileHistory):
         def store_string(self, string: str) -> None:
-            super().store_string(settings.redact(string))
+            with contextlib.suppress(OSError):  # the conversation matters more than its history
+                super().store_string(settings.redact(string))
 
     editor: PromptSession[str] = PromptSession(history=KeylessHistory(Path(settings.home, "chat-history")))
     while True:

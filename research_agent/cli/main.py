@@ -1,8 +1,12 @@
 """The `research-agent` command, and what every failure looks like."""
 
+import contextlib
+import gc
 import importlib
 import io
+import os
 import sys
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +29,7 @@ COMMANDS = (
     "serve",
     "doctor",
 )
+_EXIT_SECONDS = 2.0
 
 
 class LazyGroup(click.Group):
@@ -51,24 +56,49 @@ def invoke(arguments: Sequence[str]) -> int:
     try:
         status: Any = cli.main(list(arguments), "research-agent", standalone_mode=False)
     except click.ClickException as error:
-        error.show()
-        problem, status = error.format_message(), error.exit_code
+        error.show(usage := io.StringIO())
+        note(_without_keys(usage.getvalue().rstrip()))
+        problem, status = _without_keys(error.format_message()), error.exit_code
     except (click.Abort, KeyboardInterrupt):
         problem, status = "Interrupted.", 130
         note(problem)
     except (UserError, ToolError, BudgetError) as error:
-        problem, status = str(error), exit_code_of(error)
+        problem, status = _without_keys(str(error)), exit_code_of(error)
+        note(f"Error: {problem}")
+    except OSError as error:  # such as output to a full disk, or a current folder that is gone
+        problem, status = _without_keys(f"{error}\nNext: Check the disk space, and the folder and its permissions."), 1
         note(f"Error: {problem}")
     else:
         return status if isinstance(status, int) else 0
     if "--json" in arguments:
-        say_json({"status": "failed", "error": problem})
+        with contextlib.suppress(OSError):
+            say_json({"status": "failed", "error": problem})
     return int(status)
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a cp932 console has no emoji
     # Bytes that the locale could not decode arrive as lone surrogates, which nothing can store.
-    sys.exit(invoke([argument.encode(errors="replace").decode() for argument in sys.argv[1:]]))
+    status = invoke([argument.encode(errors="replace").decode() for argument in sys.argv[1:]])
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except (OSError, ValueError):
+            os._exit(status)  # Python would try again, and complain
+    # Python waits for other people's threads, and one that hangs must not outlast --timeout or Ctrl-C.
+    deadline = threading.Timer(_EXIT_SECONDS, os._exit, [status])
+    deadline.daemon = True
+    deadline.start()
+    gc.freeze()  # a last collection of every imported module would only delay the exit
+    sys.exit(status)
+
+
+def _without_keys(text: str) -> str:
+    from research_agent.settings import load_settings
+
+    try:
+        return load_settings().redact(text)
+    except (UserError, OSError):
+        return text

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from research_agent.cli.output import note, say, say_json
-from research_agent.text.plain import language_of, printable
+from research_agent.text.plain import language_of, printable, squash
 
 if TYPE_CHECKING:
     from research_agent.app.runner import Runner
@@ -26,19 +26,26 @@ def open_runner(**flags: Any) -> Iterator["Runner"]:
         yield Runner(services)
 
 
+def tell(progress: str) -> None:
+    """Progress that nobody reads any more, as after `| head`, does not end the work."""
+    with contextlib.suppress(OSError):
+        note(progress)
+
+
 def terminal() -> "Watcher":
     from research_agent.run.door import Watcher
 
     def draft(text: str) -> None:
-        click.secho(printable(text), nl=False, err=True, dim=True)
+        with contextlib.suppress(OSError):
+            click.secho(printable(text), nl=False, err=True, dim=True)
 
     def approve(question: str) -> bool:
-        try:
-            return sys.stdin.isatty() and click.confirm(printable(f"{question}\nAllow it?"), err=True)
-        except click.Abort:
-            raise KeyboardInterrupt from None
+        if not (sys.stdin and sys.stdin.isatty()):
+            return False
+        click.echo(printable(f"{question}\nAllow it? [y/N] "), nl=False, err=True)
+        return squash(sys.stdin.readline()) in ("y", "yes", "はい")
 
-    return Watcher(note, draft if sys.stderr.isatty() else None, approve)
+    return Watcher(tell, draft if sys.stderr.isatty() else None, approve)
 
 
 def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
@@ -50,13 +57,15 @@ def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
         result = start()
     except Interrupted as stop:
         result = stop.result
-    if as_json:
-        say_json(result)
-    elif result.answer:
-        say(result.answer)
-    note(f"\n{receipt(result, language_of(task))}")
+    try:
+        if as_json:
+            say_json(result)
+        elif result.answer:
+            say(result.answer)
+    finally:
+        tell(f"\n{receipt(result, language_of(task))}")
     if result.error:
-        note(f"{'Error' if result.status == 'failed' else 'Stopped'}: {result.error}")
-    if result.exit_code == 130 or "(--" in (result.error or ""):
-        note(f"To go on: research-agent runs resume {result.run_id}")
+        tell(f"{'Error' if result.status == 'failed' else 'Stopped'}: {result.error}")
+    if result.can_resume:
+        tell(f"To go on: research-agent runs resume {result.run_id}")
     return result.exit_code

@@ -74,12 +74,13 @@ def show_run(name: str, full: bool, as_json: bool) -> None:
 @command.command("resume")
 @click.argument("name", metavar="ID")
 @budget_options
+@click.option("--mcp", multiple=True, metavar="COMMAND_OR_URL", help="A server of the run, if it held credentials.")
 @json_option
-def resume_run(name: str, as_json: bool, **budgets: Any) -> int:
+def resume_run(name: str, mcp: tuple[str, ...], as_json: bool, **budgets: Any) -> int:
     """Go on from the last finished step. Steps and time count anew; cost counts from the run's start."""
     with open_runner() as runner:
         entry = runner.services.journal().find(name)
-        return show(lambda: runner.resume(entry.id, terminal(), **budgets), entry.task, as_json)
+        return show(lambda: runner.resume(entry.id, terminal(), mcp, **budgets), entry.task, as_json)
 
 
 @command.command("undo")
@@ -94,13 +95,15 @@ def undo_run(name: str, as_json: bool) -> None:
 
 @command.command("prune")
 @click.option("--older-than", "days", type=click.FloatRange(0), default=30.0, show_default=True, metavar="DAYS")
+@click.option("--sessions", is_flag=True, help="Also forget the conversations that have no newer run.")
 @json_option
-def prune_runs(days: float, as_json: bool) -> None:
+def prune_runs(days: float, sessions: bool, as_json: bool) -> None:
     """Forget old runs and cached pages. A pruned run can no longer be undone."""
     from research_agent.web.pages import prune_cache
 
     with open_runner() as runner:
-        runs, pages = runner.services.journal().prune(days), prune_cache(runner.settings.home, days)
+        runs = runner.services.journal().prune(days, sessions=sessions)
+        pages = prune_cache(runner.settings.home, days)
     say_json({"runs": runs, "pages": pages}) if as_json else say(f"Removed {runs} runs and {pages} cached pages.")
 
 

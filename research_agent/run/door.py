@@ -1,6 +1,5 @@
 """`Run.step`: every effect goes through it, so it is journalled, within budget, and not repeated on resume."""
 
-import concurrent.futures
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
@@ -32,7 +31,8 @@ class Watcher:
 
 class Run:
     def __init__(self, entry: RunEntry, journal: Journal, budget: Budget, watcher: Watcher) -> None:
-        self.id, self.journal, self.budget, self.watcher = entry.id, journal, budget, watcher
+        self.id, self.journal, self.budget = entry.id, journal, budget
+        self.watcher = self._guarded(watcher)
         self.began = datetime.fromtimestamp(entry.started)
         self._changing = threading.Lock()
 
@@ -61,12 +61,12 @@ class Run:
         """Begin a step in the background. A result or ToolError is stored; any other failure is retried on resume."""
         earlier = self.journal.step(self.id, key)
         if earlier and earlier.finished:
-            stored: Future[T] = Future()
-            if earlier.error:
-                stored.set_exception(ToolError(earlier.error))
+            replayed: Future[T] = Future()
+            if earlier.error is not None:
+                replayed.set_exception(ToolError(earlier.error))
             else:
-                stored.set_result(msgspec.convert(earlier.result, returns))
-            return stored
+                replayed.set_result(msgspec.convert(earlier.result, returns))
+            return replayed
         self.budget.seconds_left()
         self.journal.begin_step(self.id, key, kind, request)
 
@@ -77,8 +77,9 @@ class Run:
             except Exception as error:
                 self.journal.end_step(self.id, key, error=str(error), finished=isinstance(error, ToolError))
                 raise
-            self.journal.end_step(self.id, key, result=result, finished=is_final(result))
-            return result
+            # As it was stored, without keys: what a resumed run would get.
+            stored = self.journal.end_step(self.id, key, result=result, finished=is_final(result))
+            return msgspec.convert(stored, returns)
 
         return background(recorded)
 
@@ -94,12 +95,7 @@ class Run:
 
     def wait(self, future: Future[T], grace: float = 0.0) -> T:
         """Wait until the run's deadline, and `grace` seconds more for work that hands over what it has."""
-        try:
-            while not future.done():
-                concurrent.futures.wait([future], self.budget.seconds_left())
-        except BudgetError:
-            if not concurrent.futures.wait([future], grace).done:
-                raise
+        self.budget.wait_for(future, grace)
         return future.result()
 
     @contextlib.contextmanager
@@ -114,3 +110,16 @@ class Run:
         """Let a change that is under way finish, and allow no other, so that the receipt stays true."""
         with self._changing:
             self.budget.stop()
+
+    def _guarded(self, watcher: Watcher) -> Watcher:
+        redact = self.journal.settings.redact
+
+        def telling(tell: Callable[[str], None]) -> Callable[[str], None]:
+            # Work that outlives its run must not write into the receipt or the next prompt.
+            return lambda text: None if self.budget.stopped else tell(redact(text))
+
+        def approve(question: str) -> bool:
+            with self.budget.paused():
+                return watcher.approve(redact(question))
+
+        return Watcher(telling(watcher.note), telling(watcher.draft) if watcher.draft else None, approve)

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from research_agent.errors import SetupError, UserError
+from research_agent.settings import Settings
 from research_agent.storage import Database
 
 MIGRATIONS = [
@@ -62,10 +63,18 @@ class StepEntry:
 
 
 class Journal:
-    def __init__(self, home: Path, redact: Callable[[str], str]) -> None:
-        self.database = Database(home / "runs.db", MIGRATIONS)
-        self._locks = home / "locks"
-        self._redact = redact
+    """Nothing is stored but through `clean`, which takes keys out."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.home = settings, settings.home.absolute()
+        self.database = Database(self.home / "runs.db", MIGRATIONS)
+        self._locks = self.home / "locks"
+
+    def clean(self, text: str) -> str:
+        return self.settings.redact(text).encode(errors="replace").decode()
+
+    def encode(self, value: object) -> str:
+        return self.clean(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False))
 
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system frees when its holder dies."""
@@ -75,7 +84,7 @@ class Journal:
         run_id = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
         self.database.query(
             "INSERT INTO runs VALUES (?, ?, ?, ?, ?, 'running', NULL) ON CONFLICT (ticket) DO NOTHING",
-            *(run_id, self._redact(task), self._encode(options), ticket, time.time()),
+            *(run_id, self.clean(task), self.encode(options), ticket, time.time()),
         )
         return self._entries("id = ? OR ticket = ?", run_id, ticket)[0]
 
@@ -97,7 +106,7 @@ class Journal:
             lock.release()
 
     def set_status(self, run_id: str, status: str, ending: object = None) -> None:
-        encoded = None if ending is None else self._encode(ending)
+        encoded = None if ending is None else self.encode(ending)
         self.database.query("UPDATE runs SET status = ?, ending = ? WHERE id = ?", status, encoded, run_id)
 
     def find(self, name: str) -> RunEntry:
@@ -120,52 +129,47 @@ class Journal:
     def begin_step(self, run_id: str, key: str, kind: str, request: object) -> None:
         self.database.query(
             "INSERT OR REPLACE INTO steps (run_id, key, kind, request, started) VALUES (?, ?, ?, ?, ?)",
-            *(run_id, key, kind, self._encode(request), time.time()),
+            *(run_id, self.clean(key), kind, self.encode(request), time.time()),
         )
 
-    def end_step(self, run_id: str, key: str, *, result: object = None, error: str = "", finished: bool) -> None:
+    def end_step(
+        self, run_id: str, key: str, *, result: object = None, error: str | None = None, finished: bool
+    ) -> Any:
+        """Returns `result` as it was stored."""
+        stored = self.encode(result)
         self.database.query(
             "UPDATE steps SET seconds = ? - started, result = ?, error = ?, finished = ? WHERE run_id = ? AND key = ?",
-            *(time.time(), self._encode(result), self._encode(error or None), finished, run_id, key),
+            *(time.time(), stored, self.encode(error), finished, run_id, self.clean(key)),
         )
+        return json.loads(stored)
+
+    def reopen_failed_steps(self, run_id: str) -> None:
+        """Have them done again. Only for a run in which nothing has built on their errors."""
+        self.database.query("UPDATE steps SET finished = 0 WHERE run_id = ? AND error != 'null'", run_id)
 
     def step(self, run_id: str, key: str) -> StepEntry | None:
-        return next(iter(self._steps("run_id = ? AND key = ?", run_id, key)), None)
+        return next(iter(self._steps("run_id = ? AND key = ?", run_id, self.clean(key))), None)
 
     def steps(self, run_id: str, kind: str | None = None) -> list[StepEntry]:
         return self._steps("run_id = ? AND kind = coalesce(?, kind) ORDER BY rowid", run_id, kind)
 
-    def add_turn(self, session: str, run_id: str, turn: object, keep: int) -> None:
-        with self.database.transaction() as connection:
-            connection.execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?)", (session, run_id, self._encode(turn)))
-            connection.execute(
-                "DELETE FROM turns WHERE rowid IN "
-                "(SELECT rowid FROM turns WHERE session = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-                (session, keep),
-            )
-
-    def turns(self, session: str, run_id: str) -> list[Any]:
-        """The turns of a session that came before this run."""
-        rows = self.database.query(
-            "SELECT turn FROM turns WHERE session = ? AND run_id != ? ORDER BY rowid", session, run_id
-        )
-        return [json.loads(row["turn"]) for row in rows]
-
-    def prune(self, older_than_days: float) -> int:
-        """Forget old runs, with the old file versions that they kept. Sessions stay."""
+    def prune(self, older_than_days: float, *, sessions: bool = False) -> int:
+        """Forget old runs, with the old file versions that they kept, and if asked the sessions that have no other."""
         old = self._entries("started < ?", time.time() - older_than_days * 86400)
         ids = [(entry.id,) for entry in old if entry.status != "running"]
         with self.database.transaction() as connection:
             connection.executemany("DELETE FROM steps WHERE run_id = ?", ids)
             connection.executemany("DELETE FROM file_changes WHERE run_id = ?", ids)
             connection.executemany("DELETE FROM runs WHERE id = ?", ids)
+            if sessions:
+                connection.execute(
+                    "DELETE FROM turns WHERE session NOT IN (SELECT session FROM turns JOIN runs ON id = run_id)"
+                )
+        for (run_id,) in ids:
+            Path(self.lock(run_id).lock_file).unlink(missing_ok=True)  # left by a kill
         self.database.query("VACUUM")
         self.database.query("PRAGMA wal_checkpoint(TRUNCATE)")
         return len(ids)
-
-    def _encode(self, value: object) -> str:
-        text = json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False)
-        return self._redact(text).encode(errors="replace").decode()
 
     def _entries(self, condition: str, *parameters: object) -> list[RunEntry]:
         return [
@@ -205,3 +209,5 @@ class Journal:
                 return False
         except Timeout:
             return True
+        except OSError:
+            return False

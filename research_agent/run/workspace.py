@@ -1,6 +1,5 @@
 """The output folder: the only place that a run writes, atomically and with the old version kept."""
 
-import hashlib
 import os
 import unicodedata
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 from research_agent.errors import ToolError, UserError
 from research_agent.run.changes import FileChanges, digest
 from research_agent.run.door import Run
-from research_agent.storage import replace_file
 from research_agent.text.plain import printable
 
 MAX_FILE_BYTES = 50 * 2**20
@@ -61,32 +59,32 @@ class Workspace:
     def written(self) -> list[Path]:
         return self._changes.written()
 
-    def write(self, name: str, content: bytes, *, append: bool = False) -> Path:
+    def write(self, name: str, content: bytes, *, append: bool = False, preamble: bytes = b"") -> Path:
+        """`preamble`, such as a byte order mark, goes first unless the file is added to."""
         path = self.resolve(name)
-        # 256 shared locks: two runs that append to one file take turns, and lock files do not pile up.
-        lock = self._run.journal.lock("file-" + hashlib.sha256(bytes(path)).hexdigest()[:2])
+
+        def changed(old: bytes | None) -> bytes:
+            return (old if append and old else preamble) + content
+
         try:
-            with self._run.changing() as change, lock:
-                key = f"{change}/{digest(content)}"
-                if not self._changes.was_applied(key):
-                    self._apply(key, path, content, append)
+            _check_writable(path, self.root, len(content))
+            with self._run.changing() as change:
+                self._changes.make(f"{change}/{digest(content)}", path, changed)
         except (NotADirectoryError, FileExistsError) as error:
             raise ToolError(f"Part of the path {name} is a file, not a folder. Use another name.") from error
         except OSError as error:
             raise UserError(
                 f"Cannot write {shown(path)}: {error.strerror}. Any old version is unchanged.",
-                next_step="Free some disk space or check the folder's permissions, "
-                f"then `research-agent runs resume {self._run.id}`.",
+                next_step="Free some disk space or check the folder's permissions, then resume the run.",
             ) from error
         return path
 
-    def _apply(self, key: str, path: Path, content: bytes, append: bool) -> None:
-        if path == self.root.resolve() or (path.exists() and not path.is_file()):
-            raise ToolError(f"{shown(path)} is not a file. Give a file name such as result.txt.")
-        if len(content) + (path.stat().st_size if path.exists() else 0) > MAX_FILE_BYTES:
-            raise ToolError(f"Files over {MAX_FILE_BYTES // 2**20} MB are not written or replaced. Use another name.")
-        old = path.read_bytes() if path.exists() else None
-        new = (old or b"") + content if append else content
-        self._changes.intend(key, path, old, new)
-        replace_file(path, new)
-        self._changes.confirm(key)
+
+def _check_writable(path: Path, root: Path, size: int) -> None:
+    if path == root.resolve() or (path.exists() and not path.is_file()):
+        raise ToolError(f"{shown(path)} is not a file. Give a file name such as result.txt.")
+    if size + (path.stat().st_size if path.exists() else 0) > MAX_FILE_BYTES:
+        raise ToolError(f"Files over {MAX_FILE_BYTES // 2**20} MB are not written or replaced. Use another name.")
+    # A rename would replace it whatever its mode.
+    if path.exists() and not path.stat().st_mode & 0o222:
+        raise ToolError(f"{shown(path)} is read-only. Use another name.")

@@ -1,11 +1,13 @@
 """The `files` bundle, confined to the output folder."""
 
 import re
+import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from typing import Any
 
 from research_agent.errors import ToolError
-from research_agent.run.workspace import shown
+from research_agent.run.workspace import MAX_FILE_BYTES, shown
 from research_agent.task import same_file_name
 from research_agent.text.plain import printable
 from research_agent.tools.base import Effect, Observation, Tool, as_data, tool
@@ -19,17 +21,16 @@ NOT_TEXT = (".docx", ".doc", ".xlsx", ".xls", ".pptx", ".pdf")
 
 def tools(kit: Kit) -> list[Tool]:
     def save(file_path: str, text: str, append: bool) -> str:
-        if file_path.lower().endswith(NOT_TEXT):
+        path, text = kit.workspace.resolve(file_path), printable(text)
+        suffix = path.suffix.lower()
+        if suffix in NOT_TEXT:
             raise ToolError("write_file writes plain text only. Use .txt or .md, or the research tool for .docx.")
-        text = printable(text)
-        # Excel reads a CSV file as UTF-8 only after a byte order mark.
-        path = kit.workspace.resolve(file_path)
-        marked = path.suffix.lower() == ".csv" and not (append and path.exists())
-        if append and path.is_file() and not _is_utf8(path.read_bytes()):
+        if append and path.is_file() and path.stat().st_size <= MAX_FILE_BYTES and not _is_utf8(path.read_bytes()):
             raise ToolError(f"{file_path} is not UTF-8 text, and appending would garble it. Use another file.")
-        if path.suffix.lower() in (".csv", ".tsv"):
-            text = _without_formulas(text, "," if path.suffix.lower() == ".csv" else "\t")
-        kit.workspace.write(file_path, text.encode("utf-8-sig" if marked else "utf-8"), append=append)
+        if suffix in (".csv", ".tsv"):
+            text = _without_formulas(text, "," if suffix == ".csv" else "\t")
+        # Excel reads a CSV file as UTF-8 only after a byte order mark.
+        kit.workspace.write(file_path, text.encode(), append=append, preamble=BOM_UTF8 if suffix == ".csv" else b"")
         return f"{'Appended' if append else 'Saved'} {len(text)} characters to {shown(path)}."
 
     @tool(Effect.READ)
@@ -68,7 +69,11 @@ def replacement_concern(kit: Kit, name: str) -> str | None:
             meant = kit.workspace.resolve(named)
         except ToolError:
             continue
-        if meant.parent == path.parent and same_file_name(named, path.name):
+        if meant.exists() and meant.samefile(path):
+            return None
+        # Where a Japanese name begins is a guess, so another reading counts, if the user wrote it out.
+        spelt_out = path.name in named or path.name in unicodedata.normalize("NFC", kit.task.text)
+        if not meant.exists() and spelt_out and meant.parent == path.parent and same_file_name(named, path.name):
             return None
     return f"{shown(path)} exists, and the task does not name it."
 

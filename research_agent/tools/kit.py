@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
+from urllib.parse import unquote
 
 from research_agent.run.door import Run
 from research_agent.run.workspace import Workspace
@@ -49,13 +50,13 @@ class Memory:
     acted: bool = False  # in this turn, an outside tool may have
 
     def hear(self, task: Task) -> None:
-        self.links.update(map(canonical_url, task.urls))
+        self._allow(task.urls)
         self.named_files.update(task.files_to_write)
         self.changed = self.acted = False
 
     def absorb(self, observation: Observation) -> None:
         self.read.update(canonical_url(source.url) for source in observation.sources)
-        self.links.update(map(canonical_url, observation.links), self.read)
+        self._allow([*observation.links, *(source.url for source in observation.sources)])
         self.stock.update(observation.stock)
         self.private |= observation.private
         if observation.sources:
@@ -63,9 +64,18 @@ class Memory:
 
     def leak_concern(self, url: str) -> str | None:
         """An address that the model made up after reading private data may carry that data out."""
-        if self.private and canonical_url(url) not in self.links:
+        if self.private and _as_sent(url) not in self.links:
             return f"This conversation has read your own data, and {url} came from neither you, a search nor a page."
         return None
+
+    def _allow(self, urls: Sequence[str]) -> None:
+        self.links.update(map(_as_sent, urls), map(canonical_url, urls))
+
+
+def _as_sent(url: str) -> str:
+    """The canonical form, but with the whole query: a tracking parameter carries data as well as any other."""
+    address, _, query = url.partition("#")[0].partition("?")
+    return canonical_url(address) + (f"?{unquote(query)}" if query else "")
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from research_agent.errors import SetupError, ToolError
@@ -13,7 +13,7 @@ from research_agent.tools.kit import Kit
 
 MAX_CALLS_PER_REPLY = 16
 # Past the deadline, a report still has this long to save what it found.
-HANDOVER_SECONDS = 3.0
+HANDOVER_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -77,22 +77,21 @@ class Toolbox:
             if refusal:
                 raise ToolError(refusal)
             try:
-                result = self.tools[call.tool].call(**call.args)
+                result = self.tools[call.tool].call(**_encodable(call.args))
             except OSError as error:
                 raise ToolError(f"{call.tool} failed: {error.strerror or error}.") from error
-            observation = result if isinstance(result, Observation) else Observation(result)
-            return replace(observation, text=self._kit.settings.redact(observation.text))
+            return result if isinstance(result, Observation) else Observation(result)
 
         request = {"tool": call.tool, "args": call.args}
         return run.start(key, "tool", request, work, Observation, lambda result: not result.cut_short)
 
     def _refusal(self, key: str, call: Call) -> str | None:
-        tool, run = self.tools[call.tool], self._kit.run
+        tool, run, args = self.tools[call.tool], self._kit.run, _encodable(call.args)
         if tool.effect in (Effect.ACT, Effect.SEND) and run.journal.step(run.id, key):
             return "This call was interrupted and may have taken effect, so it was not repeated. Tell the user."
         try:
-            concern = "It can act outside this program." if tool.effect is Effect.SEND else tool.concern(**call.args)
-        except ToolError as error:
+            concern = "It can act outside this program." if tool.effect is Effect.SEND else tool.concern(**args)
+        except (ToolError, OSError) as error:
             return str(error)
         if concern is None or self._kit.settings.yes or run.watcher.approve(f"{call}\n{concern}"):
             return None
@@ -110,3 +109,8 @@ class Toolbox:
         memory.changed |= effect is Effect.WRITE
         memory.acted |= effect in (Effect.ACT, Effect.SEND)
         return Outcome(observation)
+
+
+def _encodable(args: dict[str, Any]) -> dict[str, Any]:
+    """Without lone surrogates, the halves of an emoji that a model cut in two."""
+    return dict(json.loads(json.dumps(args, ensure_ascii=False, default=str).encode(errors="ignore")))
