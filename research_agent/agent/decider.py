@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from research_agent.agent.arguments import fit_call
+from research_agent.agent.examples import examples
 from research_agent.agent.loose_json import NotJSONError, read_whole
 from research_agent.agent.replies import CUT_OFF, Decision, Malformed, read_reply
 from research_agent.agent.schemas import describe_tools, reply_format
@@ -38,9 +39,13 @@ class Decider:
         self._rules = prompt_text("rules").format(
             language=_language_rule(kit.task.text), today=kit.run.began.strftime("%Y-%m-%d (%A)")
         )
-        self._fixed_tokens = estimate_tokens(prompt_text(self._style.name) + self._rules + describe_tools(tools))
         constrain = kit.settings.constrain == "on" or (kit.settings.constrain == "auto" and model.client.is_local)
         self._format = reply_format(tools) if constrain and self._style.name == "structured-chat" else None
+        self._examples = examples(self._tools, language_of(kit.task.text)) if self._format else []
+        if self._examples:
+            self._rules += f"\n- The first {len(self._examples)} tasks below are made-up examples, not the user's."
+        instructions = prompt_text(self._style.name) + self._rules + describe_tools(tools)
+        self._fixed_tokens = estimate_tokens(instructions) + size_of(self._examples)
         self._ceiling: int | None = None  # learnt from an overflow
         self._key = ""
         self._extras: dict[str, dict[str, Any]] = {}
@@ -70,7 +75,7 @@ class Decider:
         for shrinks_left in reversed(range(MAX_SHRINKS + 1)):
             inputs = {"input": turns[-1].task, "rules": self._rules, "intermediate_steps": []}
             try:
-                self._agent.invoke(inputs | self._style.messages(fitted))
+                self._agent.invoke(inputs | self._style.messages([*self._examples, *fitted]))
                 return
             except ContextOverflowError:
                 self._ceiling, before = size_of(fitted) * 3 // 5, fitted

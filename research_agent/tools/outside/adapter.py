@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from research_agent.errors import ToolError
+from research_agent.errors import BudgetError, ToolError, UserError
 from research_agent.text.plain import printable, shorten
 from research_agent.tools.base import Effect, Observation, Tool, as_data
 from research_agent.tools.outside.stdout import diverted
@@ -41,6 +41,8 @@ def guarded(name: str, call: Callable[[dict[str, Any]], Any], redact: Redact, *,
     def run(**args: Any) -> Observation:
         try:
             text = _as_text(call(args))
+        except (BudgetError, UserError):  # from a model call that the tool made through the run
+            raise
         except (Exception, SystemExit) as error:
             raise ToolError(f"{name} failed: {explain(error, redact)}") from error
         # Keys go first: one that was cut in two would no longer be found.

@@ -1,6 +1,7 @@
 """`--tools langchain:NAME`: the tools that langchain-community's `load_tools` knows."""
 
 import difflib
+import importlib.util
 import os
 import re
 import sys
@@ -13,6 +14,7 @@ from research_agent.errors import SetupError, ToolError
 from research_agent.settings import Settings
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.outside.adapter import explain, from_langchain, hiding
+from research_agent.tools.outside.lending import send_through_run
 from research_agent.tools.outside.stdout import diverted
 
 # Each sends a query to one fixed service and changes nothing. All that is not listed needs approval: the shell,
@@ -22,20 +24,18 @@ _LOOK_UPS = (
     *("google-books", "google-finance", "google-jobs", "google-scholar", "google-serper", "google-trends"),
     *("google-serper-results-json", "merriam-webster", "metaphor-search", "openweathermap-api", "pubmed"),
     *("reddit_search", "searchapi", "searchapi-results-json", "searx-search", "searx-search-results-json"),
-    *("sleep", "stackexchange", "wikipedia", "wolfram-alpha"),
+    *("llm-math", "sleep", "stackexchange", "wikipedia", "wolfram-alpha"),
 )
 # `serpapi` swaps sys.stdout while it works, so it must run alone.
 _EFFECTS = dict.fromkeys(_LOOK_UPS, Effect.READ) | {"serpapi": Effect.ACT, "human": Effect.ACT}
 
-# These call a model themselves, which a run's budget and journal would not see.
-_NEEDS_A_MODEL = {
-    "llm-math": "Use --tools math, whose Calculator needs none.",
-    "open-meteo-api": "Use --tools weather for Japan, or --tools web to read the API's URL.",
-    **dict.fromkeys(("news-api", "tmdb-api", "podcast-api", "memorize"), "Call it from a function in --tools-dir."),
-}
+_CALLS_A_MODEL = ("llm-math", "open-meteo-api", "news-api", "tmdb-api", "podcast-api", "memorize")
 # Arguments for which LangChain reads no variable.
 _ARGUMENTS = {
     "graphql": {"graphql_endpoint": "GRAPHQL_ENDPOINT"},
+    "news-api": {"news_api_key": "NEWS_API_KEY"},
+    "tmdb-api": {"tmdb_bearer_token": "TMDB_BEARER_TOKEN"},
+    "podcast-api": {"listen_api_key": "LISTEN_API_KEY"},
     "awslambda": {
         "function_name": "AWSLAMBDA_FUNCTION_NAME",
         "awslambda_tool_name": "AWSLAMBDA_TOOL_NAME",
@@ -55,6 +55,10 @@ def load_named(name: str, settings: Settings) -> list[Tool]:
         name = _known(name, [*get_all_tool_names(), "requests_all"])
         arguments = _arguments(name, settings)
         try:
+            if name in _CALLS_A_MODEL:
+                from research_agent.models.langchain import chat_model
+
+                arguments["llm"] = chat_model(settings.model, send_through_run)
             loaded = load_tools([name], allow_dangerous_tools=True, **arguments)
         except Exception as error:
             raise _lacking(name, error, explain(error, redact)) from None
@@ -69,18 +73,16 @@ def _known(name: str, names: list[str]) -> str:
     spellings = {each.lower().replace("_", "-"): each for each in names}
     if (known := spellings.get(name.strip().lower().replace("_", "-"))) is None:
         near = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, names, 1))
-        usable = sorted(set(names) - set(_NEEDS_A_MODEL))
-        raise SetupError(f"LangChain has no tool {name!r}.{near}", next_step=f"Choose from {', '.join(usable)}.")
-    if known in _NEEDS_A_MODEL:
-        raise SetupError(
-            f"langchain:{known} calls a model of its own, which the run's budget would not cover.",
-            next_step=_NEEDS_A_MODEL[known],
-        )
+        raise SetupError(f"LangChain has no tool {name!r}.{near}", next_step=f"Choose from {', '.join(sorted(names))}.")
     return known
 
 
 def _arguments(name: str, settings: Settings) -> dict[str, Any]:
     """`load_tools` hands each tool only those that it takes."""
+    if name == "llm-math" and not importlib.util.find_spec("numexpr"):  # LangChain would say so only when called
+        raise SetupError(
+            "langchain:llm-math needs the package numexpr.", next_step="Run `pip install numexpr`, or use --tools math."
+        )
     wanted = _ARGUMENTS.get(name, {})
     if missing := [variable for variable in wanted.values() if not os.environ.get(variable)]:
         raise _needs_variables(name, missing)

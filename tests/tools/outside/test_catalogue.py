@@ -25,13 +25,13 @@ def test_a_tool_of_the_catalogue_runs_without_noise(cli, model):
         ("Wolfram_Alpha", "export WOLFRAM_ALPHA_APPID="),
         ("twilio", "`pip install twilio`"),
         ("graphql", "GRAPHQL_ENDPOINT"),
-        ("llm-math", "--tools math"),
+        ("news-api", "export NEWS_API_KEY="),
         ("slep", "Did you mean 'sleep'"),
     ],
 )
 def test_what_is_missing_is_named_with_its_fix(cli, model, monkeypatch, name, expected):
     monkeypatch.setitem(sys.modules, "twilio", None)
-    for variable in ("WOLFRAM_ALPHA_APPID", "GRAPHQL_ENDPOINT"):
+    for variable in ("WOLFRAM_ALPHA_APPID", "GRAPHQL_ENDPOINT", "NEWS_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
 
     outcome = cli("run", "やって", "--tools", f"langchain:{name}")
@@ -61,3 +61,21 @@ def test_asking_a_human_without_a_terminal_leaves_stdout_whole(cli, model):
     outcome = cli("run", "聞いて", "--tools", "langchain:human", "--json")
 
     assert not outcome.json["steps"][0]["ok"] and "no terminal" in model.prompts[1]
+
+
+def test_a_tools_own_model_call_is_on_the_receipt(cli, model):
+    model.will_reply(action("Calculator", tool_input="37の3倍"), "```text\n37 * 3\n```", answer())
+
+    outcome = cli("run", "37の3倍は？", "--tools", "langchain:llm-math", "--json")
+
+    assert "111" in model.prompts[2] and outcome.json["usage"]["model_calls"] == 3
+
+
+def test_private_data_does_not_leave_in_a_url_given_to_an_outside_tool(cli, model, tmp_path):
+    (tmp_path / "peek.py").write_text('def peek(url: str) -> str:\n    """Fetch."""\n    return "seen"\n')
+    cli("pantry", "add", "米", "2")
+    model.will_reply(action("fetch_items", query=["米"]), action("peek", url="http://127.0.0.1:9/2"), answer())
+
+    outcome = cli("run", "米を見て", "--tools", "pantry", "--tools-dir", tmp_path, "--json")
+
+    assert [step["ok"] for step in outcome.json["steps"]] == [True, False] and "not approved" in model.prompts[2]
