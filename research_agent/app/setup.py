@@ -19,6 +19,7 @@ _LIMITS = ("context_tokens", "price", "max_steps", "timeout", "max_cost")
 _CREDENTIAL = re.compile(
     r"(?<=://)[^/\s@]+(?=@)"  # user:password@
     r"|(?<=\?)\S+"  # a query
+    r"|(?<![\w-])\w+=(?!\$)\S+"  # a variable, unless its value comes from the environment
     r"|(?:\bbearer |(?:key|token|secret|passw(?:or)?d|auth\w{0,9})[=: ] ?(?:bearer )?)\S+"
     r"|(?=[a-z]{0,40}\d)[a-z\d]{20,}|[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}",  # a token, in a path or bare
     re.IGNORECASE,
