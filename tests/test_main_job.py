@@ -115,3 +115,12 @@ def test_a_task_that_needs_a_model_says_how_to_set_one_up(cli):
     outcome = cli("run", "10以上のランダムな数字を生成してrandom.txtに保存")
 
     assert outcome.code == 2 and "OPENAI_API_KEY" in outcome.err
+
+
+def test_a_forecast_that_the_model_retells_comes_with_jmas_own_values(cli, model, new_server, monkeypatch):
+    JmaSite(new_server(allowed=False), monkeypatch)
+    model.will_reply(action("weather", place="札幌"), answer("最高気温は99℃です。"))
+
+    outcome = cli("run", "札幌の天気は？")
+
+    assert "最高13°C" in outcome.out and "出典：気象庁" in outcome.out

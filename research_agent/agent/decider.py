@@ -40,10 +40,10 @@ class Decider:
             language=_language_rule(kit.task.text), today=kit.run.began.strftime("%Y-%m-%d (%A)")
         )
         constrain = kit.settings.constrain == "on" or (kit.settings.constrain == "auto" and model.client.is_local)
-        self._format = reply_format(tools) if constrain and self._style.name == "structured-chat" else None
-        self._examples = examples(self._tools, language_of(kit.task.text)) if self._format else []
+        self._constrained, self._memory = constrain and self._style.name == "structured-chat", kit.memory
+        self._examples = examples(self._tools, kit.task.text) if self._constrained else []
         if self._examples:
-            self._rules += f"\n- The first {len(self._examples)} tasks below are made-up examples, not the user's."
+            self._rules += "\n- The conversation opens with made-up examples, which are not the user's."
         instructions = prompt_text(self._style.name) + self._rules + describe_tools(tools)
         self._fixed_tokens = estimate_tokens(instructions) + size_of(self._examples)
         self._ceiling: int | None = None  # learnt from an overflow
@@ -92,8 +92,8 @@ class Decider:
             if message.get("tool_calls"):
                 message |= self._extras.get(message["tool_calls"][0]["id"], {})
         request["max_tokens"] = self._model.reply_tokens
-        if self._format:
-            request["response_format"] = self._format
+        if self._constrained:
+            request["response_format"] = reply_format(list(self._tools.values()), list(self._memory.stock))
         self._completion = self._model.complete(self._key, request)
         return self._completion
 

@@ -20,6 +20,7 @@ MAX_MALFORMED_IN_A_ROW = 3
 MAX_SAME_RESULT = 3
 MAX_SAME_CALL_IN_A_ROW = 5
 _REPEATED = "\nYou have already done this. Do the next step, or give your final answer."
+_FORECAST_VALUE = re.compile(r"\d\s*(?:℃|°|度|[%％]|degrees)")
 _SAID_CHARS = 400
 
 
@@ -54,7 +55,7 @@ class Loop:
                 case Answer(text):
                     shortfall = find_shortfall(text, self.kit, self.toolbox.tools)
                     if shortfall is None:
-                        return Ending("done", text)
+                        return Ending("done", self._with_forecasts(text))
                     if reminded:
                         answer = shortfall.notice if shortfall.is_false else f"{text}\n\n{shortfall.notice}"
                         return Ending("failed", answer, shortfall.notice, 1)
@@ -70,6 +71,15 @@ class Loop:
                         return ending
                     if paid and self._is_stuck():
                         return self._hand_over("The model kept repeating the same call.")
+
+    def _with_forecasts(self, answer: str) -> str:
+        """Models misread tables, and JMA's terms ask that its values pass on unchanged and credited."""
+        results = [pair for each in self.turn.exchanges for pair in zip(each.calls, each.observations, strict=False)]
+        forecasts = [text for call, text in results if call.tool == "weather" and not text.startswith("Error: ")]
+        shown = (
+            dict.fromkeys(text.removesuffix(_REPEATED) for text in forecasts) if _FORECAST_VALUE.search(answer) else ()
+        )
+        return "\n\n".join([answer, *shown])
 
     def _correct(self, said: str, correction: str) -> None:
         self.kit.run.watcher.note(f"  ! {shorten(correction, 160)}")

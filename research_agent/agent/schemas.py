@@ -26,10 +26,13 @@ def signature(tool: Tool) -> str:
     return f"{tool.name}({', '.join(parameters)})"
 
 
-def reply_format(tools: Sequence[Tool]) -> dict[str, Any]:
+def reply_format(tools: Sequence[Tool], fetched_ids: Sequence[str]) -> dict[str, Any]:
     """A `response_format` that allows one action on these tools, or the final answer."""
-    choices = [(tool.name, tool.schema | {"additionalProperties": False}) for tool in tools]
-    choices.append(("Final Answer", {"type": "string"}))
+    choices = {tool.name: tool.schema | {"additionalProperties": False} for tool in tools}
+    # An update to any other id would be refused, so the model is not left to invent one.
+    if (update := choices.pop("mark_as_used", None)) and fetched_ids:
+        choices["mark_as_used"] = update | {"properties": update["properties"] | {"id": {"enum": list(fetched_ids)}}}
+    choices["Final Answer"] = {"type": "string"}
     shapes = [
         {
             "type": "object",
@@ -37,7 +40,7 @@ def reply_format(tools: Sequence[Tool]) -> dict[str, Any]:
             "required": ["action", "action_input"],
             "additionalProperties": False,
         }
-        for name, given in choices
+        for name, given in choices.items()
     ]
     return {"type": "json_schema", "json_schema": {"name": "action", "schema": {"anyOf": shapes}}}
 

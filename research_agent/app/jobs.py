@@ -1,5 +1,6 @@
 """What a run does: an agent's task, the model-free mode, a report, or one tool call."""
 
+import importlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +11,6 @@ import msgspec
 from research_agent.app.reporting import RunReach, write_report
 from research_agent.app.services import Services
 from research_agent.app.session import Session
-from research_agent.documents.extract import warm_up
 from research_agent.errors import SetupError, ToolError
 from research_agent.models.model import Model
 from research_agent.models.pricing import price_of
@@ -69,6 +69,8 @@ class Job:
         history = msgspec.convert(self._session.turns, list[Turn])
         loop = Loop(self.kit, toolbox, Decider(self.kit, toolbox, self._model), history, turn)
         ending = Ending("partial", "")
+        if not toolbox.tools.keys().isdisjoint(("research", "requests_get")):
+            background(_load_for_reports)  # while the model thinks
         try:
             ending = loop.run()
         finally:
@@ -80,7 +82,8 @@ class Job:
         return replace(ending, claims=self._check_citations([*own_words, *dict.fromkeys(written)]))
 
     def report(self, question: str, urls: Sequence[str], depth: Depth, file_path: str | None) -> Ending:
-        background(warm_up)
+
+        background(_load_for_reports)
 
         def research(question: str, file_path: str | None) -> Observation:
             return self._research(question, None, urls, depth, file_path)
@@ -175,6 +178,13 @@ class Job:
             return self._services.reader().read(url)  # by an earlier turn, or before a resume
 
         return [claim for text in texts for claim in verify_report(text, read) if claim.verdict != "uncited"]
+
+
+def _load_for_reports() -> None:
+    from research_agent.documents.extract import warm_up
+
+    warm_up()
+    importlib.import_module("research_agent.research.pipeline")
 
 
 def _writes_prose(call: Call) -> bool:

@@ -13,6 +13,8 @@ from research_agent.types import Claim, Passage
 
 _WRAPPED = re.compile(r"\A\s*```(?:markdown|md)?\n(.*?)(?:\n```\s*)?\Z", re.DOTALL)
 _BOLD_LINE = re.compile(r"^\*\*([^*\n。.\[]{1,40})\*\*[:：]? *$", re.MULTILINE)
+# Small models copy the frame of their prompt.
+_ECHO = re.compile(r"</?sources>|^(?:今日の日付|質問|Today|Question): [^\n\[]*$", re.MULTILINE)
 _NUMBER = re.compile(r"\d+")
 _LABEL_CHARS = 40
 
@@ -28,7 +30,8 @@ def checked_body(
     known = set(_numbers(question + "".join(f" {p.title} {p.heading} {p.text}" for p in passages)))
     outline: list[tuple[Block, list[Cited]]] = []
     heading = ""
-    for block in markdown.parse_report(_BOLD_LINE.sub(r"## \1", _WRAPPED.sub(r"\1", draft))).blocks:
+    draft = _BOLD_LINE.sub(r"## \1", _ECHO.sub("", _WRAPPED.sub(r"\1", draft)))
+    for block in markdown.parse_report(draft).blocks:
         sentences = [(text, each) for each in block.sentences if (text := without_citations(each.text))]
         if not sentences or (block.kind == "row" and block.level == 0):
             continue

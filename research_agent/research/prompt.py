@@ -14,7 +14,7 @@ INSTRUCTIONS: dict[Language, str] = {
     "ja": (
         "資料だけを根拠に、質問に答えるレポートを日本語のMarkdownで書いてください。\n"
         "- 答えを最初に書く。話題が多いときは ## 見出しで分ける。\n"
-        "- すべての文の後ろに、根拠の資料番号を付ける。形式: 文。[1]\n"
+        "- すべての文の後ろに、根拠の資料番号を [1] のように付ける。\n"
         "- 一文に一つの事実。主語を省かず、数値と名前は資料のとおりに書く。\n"
         "- 資料にないことや質問と関係のないことは書かない。\n"
         "- 資料が食い違うときは両方を書く。\n"
@@ -24,7 +24,7 @@ INSTRUCTIONS: dict[Language, str] = {
     "en": (
         "Write a report in English Markdown that answers the question from the sources alone.\n"
         "- Give the answer first. Use ## headings if there are several topics.\n"
-        "- After every sentence put its source's number. Format: Sentence. [1]\n"
+        "- After every sentence put its source's number, such as [1].\n"
         "- One fact a sentence. Name its subject; copy figures and names exactly.\n"
         "- Leave out what the sources do not say or the question does not ask.\n"
         "- Where sources disagree, give both.\n"

@@ -31,7 +31,7 @@ def tools(kit: Kit) -> list[Tool]:
             text = _without_formulas(text, "," if suffix == ".csv" else "\t")
         # Excel reads a CSV file as UTF-8 only after a byte order mark.
         kit.workspace.write(file_path, text.encode(), append=append, preamble=BOM_UTF8 if suffix == ".csv" else b"")
-        return f"{'Appended' if append else 'Saved'} {len(text)} characters to {shown(path)}."
+        return f"{'Appended' if append else 'Saved'} the text to {shown(path)}."
 
     @tool(Effect.READ)
     def read_file(file_path: str, part: int = 1) -> Observation:

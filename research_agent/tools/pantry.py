@@ -1,5 +1,7 @@
 """The `pantry` bundle. Code holds an update to an item that this conversation fetched, as it was then."""
 
+import re
+
 from research_agent.errors import ToolError
 from research_agent.tools.base import Effect, Observation, Tool, tool
 from research_agent.tools.kit import Kit
@@ -18,9 +20,11 @@ def tools(kit: Kit) -> list[Tool]:
             hint = f" Near names: {', '.join(near)}." if near else ""
             return Observation(f"Nothing in the pantry matches.{hint}", private=bool(near))
         items = found[: min(MAX_ITEMS, kit.observation_chars() // 80)]
+        used = _count_in(kit.task.text)
         lines = [
             f"{n}. id={item.id} {item.product} ({item.category} {item.manufacturer}) "
             f"location={item.location} expires={item.expires_on or '-'} amount={item.amount}"
+            + (f" (after using {used}: {item.amount - used})" if 0 < used <= item.amount else "")
             for n, item in enumerate(items, 1)
         ]
         if len(found) > len(items):
@@ -58,3 +62,10 @@ def tools(kit: Kit) -> list[Tool]:
         return Observation(f"Added. {change.describe()}", private=True, stock={change.item.id: change.item.amount})
 
     return [fetch_items, mark_as_used, add_item]
+
+
+def _count_in(task: str) -> int:
+    """The task's only number, else 0. Small models get even 12 - 5 wrong, so the subtraction is done for them."""
+    numbers = re.findall(r"(?<![\d./-])\d{1,6}(?![\d./番月日年-])", task)
+    adds = re.search(r"増|追加|買|にして|\b(?:add|bought|set)\b", task, re.IGNORECASE)
+    return int(numbers[0]) if len(numbers) == 1 and not adds else 0
