@@ -57,7 +57,7 @@ def test_a_second_pass_takes_another_model(cli, model):
 
 def test_lines_that_save_to_one_file_run_in_order_with_a_warning(cli, model):
     def reply(prompt):
-        wrote = re.search(r"(Saved|Appended) \d+ characters to outputs/r\.txt", prompt)
+        wrote = re.search(r"(Saved|Appended) the text to outputs/r\.txt", prompt)
         n = number_in(prompt)
         return answer() if wrote else action("write_file", file_path="r.txt", text=str(n), append=n > 2)
 

@@ -148,6 +148,7 @@ def test_a_model_settles_another_language(text, quote):
         upholding("It does not carry trains."),
         upholding("3,911"),
         Judge('[{"id": 1, "supported": false, "quote": "It is 3,911 metres long."}]'),
+        Judge(json.dumps([{"id": n, "supported": True, "quote": "It is 3,911 metres long."} for n in (0, 1)])),
         Judge("Yes, all of it is supported."),
         Judge("[" * 5000),
     ],
