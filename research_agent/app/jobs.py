@@ -11,7 +11,7 @@ import msgspec
 from research_agent.app.reporting import RunReach, write_report
 from research_agent.app.services import Services
 from research_agent.app.session import Session
-from research_agent.errors import SetupError, ToolError
+from research_agent.errors import BudgetError, SetupError, ToolError
 from research_agent.models.model import Model
 from research_agent.models.pricing import price_of
 from research_agent.run.door import Run
@@ -82,8 +82,6 @@ class Job:
         return replace(ending, claims=self._check_citations([*own_words, *dict.fromkeys(written)]))
 
     def report(self, question: str, urls: Sequence[str], depth: Depth, file_path: str | None) -> Ending:
-
-        background(_load_for_reports)
 
         def research(question: str, file_path: str | None) -> Observation:
             return self._research(question, None, urls, depth, file_path)
@@ -175,9 +173,12 @@ class Job:
                 return pages[canonical_url(url)]
             if canonical_url(url) not in self.kit.memory.read:
                 raise ToolError("It was never read.")
-            return self._services.reader().read(url)  # by an earlier turn, or before a resume
+            return self._run.wait(background(self._services.reader().read, url))  # read before this process began
 
-        return [claim for text in texts for claim in verify_report(text, read) if claim.verdict != "uncited"]
+        try:
+            return [claim for text in texts for claim in verify_report(text, read) if claim.verdict != "uncited"]
+        except BudgetError:
+            return []
 
 
 def _load_for_reports() -> None:

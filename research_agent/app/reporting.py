@@ -9,6 +9,7 @@ from research_agent.models.model import Model
 from research_agent.run.door import Run
 from research_agent.run.workspace import shown
 from research_agent.text.plain import language_of, shorten
+from research_agent.threads import background
 from research_agent.tools.base import Observation, as_data
 from research_agent.tools.kit import Kit
 from research_agent.types import Depth, Document, Hit, Passage, Skipped
@@ -34,7 +35,12 @@ class RunReach:
         return int(self._model.prompt_tokens / _TOKENS_PER_JAPANESE_CHAR) if self._model else 0
 
     def search(self, query: str) -> list[Hit]:
-        return self._step("search", query, lambda: self._services.searcher().search(query), list[Hit])
+        def search() -> list[Hit]:
+            searcher = self._services.searcher()
+            background(self._prepare_to_read)  # no sooner, or it would hold up the request
+            return searcher.search(query)
+
+        return self._step("search", query, search, list[Hit])
 
     def read(self, url: str) -> Document:
         self.pages[url] = self._step("read", url, lambda: self._services.reader().read(url, polite=True), Document)
@@ -66,6 +72,12 @@ class RunReach:
 
     def today(self) -> str:
         return self._run.began.date().isoformat()
+
+    def _prepare_to_read(self) -> None:
+        from research_agent.documents.extract import warm_up
+
+        self._services.reader()
+        warm_up()
 
     def _step(self, kind: str, subject: str, work: Callable[[], T], returns: type[T]) -> T:
         return self._watched(lambda: self._run.step(f"{self._prefix}/{kind}:{subject}", kind, subject, work, returns))
