@@ -108,7 +108,7 @@ class Services:
     def index(self) -> "LocalIndex":
         from research_agent.documents.index import LocalIndex
 
-        return LocalIndex(self.settings.home, self.settings.docs)
+        return LocalIndex(self.settings.home, self.settings.docs, self.settings.redact)
 
     def refresh_documents(self) -> list[Skipped]:
         """Bring the index up to date, and name the files that cannot be read."""

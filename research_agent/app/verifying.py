@@ -1,5 +1,6 @@
 """Verifying a report that is not a run's own."""
 
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -26,14 +27,14 @@ def verify(services: Services, report: str | Path, watcher: Watcher) -> list[Cla
 
     def read(target: str) -> Document:
         try:
-            if target.lower().startswith(("http://", "https://")):
-                return services.reader().read(target)
-            return _read_local(target, [*roots, *folders])
+            is_web = target.lower().startswith(("http://", "https://"))
+            page = services.reader().read(target) if is_web else _read_local(target, [*roots, *folders])
         except ToolError as error:
             watcher.note(f"Cannot read {target}: {error}")
             raise
+        return replace(page, title=settings.redact(page.title), text=settings.redact(page.text))
 
-    markdown = _text_of(report) if isinstance(report, Path) else report
+    markdown = settings.redact(_text_of(report) if isinstance(report, Path) else report)
     if not settings.has_model:
         return verify_report(markdown, read)
     context = services.chat().context_tokens

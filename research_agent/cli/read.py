@@ -1,12 +1,16 @@
 """`read`: the text of a page or file, as the agent gets it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from research_agent.cli.output import json_option, say, say_json
 from research_agent.errors import ToolError
 from research_agent.types import Document
+
+if TYPE_CHECKING:
+    from research_agent.settings import Settings
 
 
 @click.command("read")
@@ -15,17 +19,22 @@ from research_agent.types import Document
 @json_option
 def command(source: str, fresh: bool, as_json: bool) -> None:
     """Print the whole text that the agent would read."""
+    from research_agent.settings import load_settings
+
+    settings = load_settings()
     try:
-        document = _read(source, fresh)
+        page = _read(source, fresh, settings)
     except ToolError as error:
         raise ToolError(f"Cannot read {source[:200]}: {error}") from error
+    url, title, text, *links = map(settings.redact, (page.url, page.title, page.text, *page.links))
+    document = Document(url, title, text, tuple(links))
     if as_json:
         say_json(document)
     else:
         say(document.text)
 
 
-def _read(source: str, fresh: bool) -> Document:
+def _read(source: str, fresh: bool, settings: "Settings") -> Document:
     import os.path
 
     from research_agent.web.urls import clean_url
@@ -41,9 +50,7 @@ def _read(source: str, fresh: bool) -> Document:
         raise ToolError("There is no such file, and it is not a URL that starts with https:// or http://.")
     url = clean_url(source)
 
-    from research_agent.settings import load_settings
     from research_agent.web.fetch import Fetcher
     from research_agent.web.pages import PageReader
 
-    settings = load_settings()
     return PageReader(settings, Fetcher(settings)).read(url, fresh=fresh)

@@ -7,7 +7,8 @@ import sqlite3
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from research_agent.text.terms import terms
 from research_agent.types import Document, Passage, Skipped
 
 # Raise this when extraction, passages or terms change: every file is then read again.
-_READER_VERSION = 1
+_READER_VERSION = 2
 _COMMIT_SECONDS = 1.0
 _CANDIDATES = 100
 _MAX_QUERY_TERMS = 32
@@ -56,8 +57,8 @@ class _Reading(NamedTuple):
 class LocalIndex:
     """The documents under `paths`. Each path has a database of its own, so that others never slow or sway it."""
 
-    def __init__(self, home: Path, paths: Sequence[str]) -> None:
-        self._shelves = [_Shelf(home, path) for path in dict.fromkeys(paths)]
+    def __init__(self, home: Path, paths: Sequence[str], redact: Callable[[str], str] = str) -> None:
+        self._shelves = [_Shelf(home, path, redact) for path in dict.fromkeys(paths)]
 
     def refresh(self) -> list[Skipped]:
         """Read what is new or changed, forget what is gone, and return every file that cannot be read."""
@@ -97,8 +98,8 @@ class LocalIndex:
 class _Shelf:
     """The index of one file or folder."""
 
-    def __init__(self, home: Path, path: str) -> None:
-        self._home = home
+    def __init__(self, home: Path, path: str, redact: Callable[[str], str]) -> None:
+        self._home, self._redact = home, redact
         self._given = path
         self._path = os.path.expanduser(path)  # noqa: PTH111
         self._opened: Database | None = None
@@ -210,7 +211,8 @@ class _Shelf:
         except ToolError as error:
             # Without a stamp, the file is tried again next time.
             passing = isinstance(error, OutOfTimeError) or isinstance(error.__cause__, OSError)
-            return _Reading(name, "" if passing else stamp, problem=str(error))
+            return _Reading(name, "" if passing else stamp, problem=self._redact(str(error)))
+        document = replace(document, title=self._redact(document.title), text=self._redact(document.text))
         # macOS keeps が in file names as か and a combining mark.
         stem = unicodedata.normalize("NFC", _encodable(path.stem))
         title = unicodedata.normalize("NFC", document.title)

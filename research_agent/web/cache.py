@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from research_agent.errors import UserError
+from research_agent.settings import Settings
 from research_agent.storage import Database
 from research_agent.types import Document
 
@@ -35,13 +36,14 @@ class Entry:
 
 
 class PageCache:
-    def __init__(self, home: Path) -> None:
-        self._path = _path(home)
+    def __init__(self, settings: Settings) -> None:
+        self._path, self._redact = _path(settings.home), settings.redact
         self._database: Database | None = None
         self._opening = threading.Lock()
         self._writes = 0
 
     def get(self, key: str) -> Entry | None:
+        key = self._redact(key)
         with contextlib.suppress(UserError, ValueError, TypeError):
             for row in self._open().query("SELECT entry FROM pages WHERE key = ? AND expires > ?", key, time.time()):
                 url, title, text, links, visited = json.loads(row["entry"].decode(errors="surrogatepass"))
@@ -51,9 +53,9 @@ class PageCache:
     def put(self, key: str, entry: Entry, seconds: float) -> None:
         if seconds <= 0:
             return
-        page, now = entry.document, time.time()
+        key, page, now = self._redact(key), entry.document, time.time()
         values = [page.url, page.title, page.text, page.links, entry.visited]
-        data = json.dumps(values, ensure_ascii=False).encode(errors="surrogatepass")
+        data = self._redact(json.dumps(values, ensure_ascii=False)).encode(errors="surrogatepass")
         with contextlib.suppress(UserError):
             database = self._open()
             self._writes += 1

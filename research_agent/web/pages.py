@@ -27,7 +27,7 @@ class PageReader:
 
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
         self._settings, self._fetcher = settings, fetcher
-        self._cache = PageCache(settings.home)
+        self._cache = PageCache(settings)
         self._robots = Robots(fetcher, self._cache)
         self._wikipedia = Wikipedia(settings, fetcher)
         self._reading: SharedWork[Document] = SharedWork()

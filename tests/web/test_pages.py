@@ -110,7 +110,7 @@ def test_pruning_removes_old_pages_only(site, later):
 
 @given(st.text(st.characters(exclude_categories=())), st.lists(st.text()).map(tuple))
 def test_the_cache_gives_back_what_it_was_given(text, links):
-    cache, entry = PageCache(load_settings().home), Entry(Document("u", text, text, links), (("u", True),))
+    cache, entry = PageCache(load_settings()), Entry(Document("u", text, text, links), (("u", True),))
     cache.put("key", entry, 1000)
     assert cache.get("key") == entry
 
