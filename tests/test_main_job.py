@@ -101,6 +101,11 @@ def test_without_a_model_the_weather_is_told(cli, new_server, monkeypatch):
     assert "高気圧" in cli("run", f"{overview} を読んで東京の天気を教えて", "--tools", "web").out
     assert cli("run", "府中市の天気").code == cli("run", "明日の天気").code == 2
 
+    assert cli("run", "現在の札幌の天気をtenki.txtに保存").code == 0
+    Path("outputs/tenki.txt").write_text("昨日の分", "utf-8")
+    assert cli("run", "札幌の天気をtenki.txtに追記して").code == 2
+    assert Path("outputs/tenki.txt").read_text("utf-8") == "昨日の分"
+
 
 def test_finding_nothing_leaves_the_earlier_file(cli, web):
     Path("outputs").mkdir()

@@ -37,6 +37,20 @@ def rows(table):
 result.txtに鮭の旬を調べて保存して | 鮭の旬 | result.txt
 鮭の旬をresult.txtにまとめて | 鮭の旬 | result.txt
 鮭の旬をresult.txtに保存 | 鮭の旬 | result.txt
+鮭の旬をresult.txtに書いて | 鮭の旬 | result.txt
+result.txtに鮭の旬を書き出してください | 鮭の旬 | result.txt
+result.txtに鮭の旬を保存 | 鮭の旬 | result.txt
+鮭の旬をまとめたresult.txtを作って | 鮭の旬 | result.txt
+鮭のレポートをresult.mdに作成して | 鮭 | result.md
+鮭を調べて、レポートを作成してresult.mdに保存 | 鮭 | result.md
+鮭の産地をリストアップしてresult.txtに保存 | 鮭の産地 | result.txt
+鮭の産地を3つ挙げて | 鮭の産地 |
+{URL} の内容をa.txtに書いて | | a.txt
+Save the specialities of Hokkaido to f.md | the specialities of Hokkaido | f.md
+Write about salmon in f.md | salmon | f.md
+Put information about salmon in f.md | salmon | f.md
+Save a summary of {URL} to a.txt | | a.txt
+Look up salmon and save a short cited report as s.md | salmon | s.md
 鮭を調べてｒｅｓｕｌｔ．ｔｘｔに保存 | 鮭 | result.txt
 鮭を調べてRESULT.TXTに保存 | 鮭 | RESULT.TXT
 鮭を調べて「鮭の メモ.txt」に保存 | 鮭 | 鮭の メモ.txt
@@ -170,6 +184,16 @@ notes.txtに基づいて俳句を作って |
 a.txtに「こんにちは」と書いて | a.txt
 「こんにちは」をa.txtに保存 | a.txt
 helloとa.txtに書いて | a.txt
+こんにちはとa.txtに保存 | a.txt
+鮭とa.txtに保存 | a.txt
+鮭をa.txtに書いて | a.txt
+秋の俳句をa.txtに保存 | a.txt
+現在の時刻をa.txtに保存 | a.txt
+私の名前をa.txtに書いて | a.txt
+1から10までの数字をa.txtに保存 | a.txt
+Save "the end of it" to a.txt | a.txt
+Save good luck to a.txt | a.txt
+Write a poem about Hokkaido to a.txt | a.txt
 log.txtに追記して | log.txt
 鮭を調べてlog.txtの末尾に追加して | log.txt
 鮭を調べてa.txtとb.mdに保存 | a.txt b.md

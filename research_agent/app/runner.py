@@ -58,9 +58,10 @@ class Runner:
         return self._start(task.text, {"job": "run", "session": session}, watcher, ticket)
 
     def research(self, question: str, watcher: Watcher, depth: Depth, file_path: str | None) -> Result:
-        if file_path:
+        task = _read(question)
+        if file_path := file_path or _report_file(task):
             self._check_report_path(file_path)
-        return self._start(_read(question).text, {"job": "research", "depth": depth, "file_path": file_path}, watcher)
+        return self._start(task.text, {"job": "research", "depth": depth, "file_path": file_path}, watcher)
 
     def call(self, tool: str, args: dict[str, Any], watcher: Watcher, session: str) -> Result:
         """One tool call for another program's agent. Calls of one `session` share the guards' memory."""
@@ -170,7 +171,8 @@ class Runner:
         if options["job"] == "call":
             return job.call(options["tool"], options["args"])
         if options["job"] == "research":
-            return job.report(task.topic if task.urls else task.text, task.urls, options["depth"], options["file_path"])
+            question = task.topic if task.urls or _report_file(task) else task.text
+            return job.report(question, task.urls, options["depth"], options["file_path"])
         return job.agent() if self.settings.has_model else job.without_model()
 
     def _check_needs_no_model(self, task: Task) -> None:
@@ -180,7 +182,8 @@ class Runner:
         usable = {"research", "search", "wikipedia", "weather"} | (
             {"web"} if task.urls or self.settings.docs else set()
         )
-        if not (task.is_plain_research or asks_weather(task.text)) or (bundles and usable.isdisjoint(bundles)):
+        wants_forecast = task.saves_plainly and asks_weather(task.text)
+        if not (task.is_plain_research or wants_forecast) or (bundles and usable.isdisjoint(bundles)):
             raise SetupError("This task needs a model, and none is set up.", next_step=SET_UP_A_MODEL)
         for name in task.files_to_write:
             self._check_report_path(name)
@@ -193,6 +196,11 @@ class Runner:
             format_of(name)
         except ToolError as error:
             raise SetupError(str(error), next_step="Name another file, or another folder with --output-dir.") from None
+
+
+def _report_file(task: Task) -> str | None:
+    """The file that a question such as 「鮭を調べてa.txtに保存」 names for its report."""
+    return task.files_to_write[0] if task.files_to_write and task.is_plain_research else None
 
 
 def _read(text: str) -> Task:

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from research_agent.task.files import find_files, same_file_name
-from research_agent.task.request import FILE, URL, read_request
+from research_agent.task.request import APPENDS, FILE, URL, read_request
 from research_agent.web.urls import find_urls
 
 __all__ = ["MAX_TASK_CHARS", "Task", "read_task", "same_file_name"]
@@ -20,6 +20,7 @@ class Task:
     """`topic` is the text without its URLs and its requests to look up and save.
 
     `is_plain_research` means that looking up the topic and saving a report is all that was asked.
+    `saves_plainly` means that no file is to be read or added to, and at most one written.
     """
 
     text: str
@@ -28,6 +29,7 @@ class Task:
     files_to_write: tuple[str, ...]
     topic: str
     is_plain_research: bool
+    saves_plainly: bool = False
 
 
 def read_task(text: str) -> Task:
@@ -43,6 +45,7 @@ def read_task(text: str) -> Task:
         if file.role == "write":
             prose = prose[: file.start] + FILE + prose[file.end :]
     topic, asks_for_more = read_request(prose)
-    is_plain = bool(topic or urls) and len(to_write) <= 1 and not asks_for_more
-    is_plain = is_plain and all(file.role != "use" for file in files)
-    return Task(text, urls, tuple(dict.fromkeys(file.name for file in files)), to_write, topic, is_plain)
+    saves_plainly = len(to_write) <= 1 and not APPENDS.search(prose) and all(file.role != "use" for file in files)
+    is_plain = bool(topic or urls) and saves_plainly and not asks_for_more
+    names = tuple(dict.fromkeys(file.name for file in files))
+    return Task(text, urls, names, to_write, topic, is_plain, saves_plainly)

@@ -27,22 +27,28 @@ _SAVING = re.compile(
           |にして)?(?:お願いします)?{_POLITE}
       | (?:\b(?:and|then|please)[ ]){{0,3}}
             (?:\b(?:{SAVE_EN}|saving|summari[sz]e)[ ]
-               (?:(?:it|them|that|this|up|down|the|a|your|short|results?|findings|answer|report|summary|list|notes|everything
-                    |what[ ]you[ ](?:find|found|learn))[ ]){{0,5}})?
+               (?:(?:it|them|that|this|up|down|the|a|your|short|brief|cited|results?|findings|answer|report|summary|list
+                    |notes|everything|what[ ]you[ ](?:find|found|learn))[ ]){{0,5}})?
             \b(?:to|in|into|as)[ ](?:(?:a|the|new|text|file|called|named)[ ]){{0,5}} {OPEN}{FILE}{CLOSE}
       | {FILE}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SAVING_AT_THE_END = re.compile(rf"(?:保存|出力)(?:して)?{_POLITE}\W?\Z", re.VERBOSE)  # a.txtに鮭を調べて保存して
+# The half of the request that stands apart from the file: a.txtに鮭の旬を「書いて」, "Save" its season to a.txt
+_SAVING_APART = re.compile(
+    rf"""(?:(?:保存|出力)(?:して)?|(?<=[をて])(?:書いて|書き(?:出して|込んで))){_POLITE}\W?\Z
+      | \A(?:please[ ])?(?:save|write|put|store|export)[ ](?!.*\b(?:and[ ]then|then)\b)(?=[^{_BREAK}]*{_BREAK}\W*\Z)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _ABOUT = r"(?:について(?:の情報)?|に関して|に関する情報|のこと)"
 _LOOKING_JA = re.compile(
     rf"""{_ABOUT}? [をがも]?、?[ ]? {_MANNER}{{0,4}}
         (?: (?:調べ|しらべ|まとめ|教え|おしえ|見せ|見つけ|集め|(?:調査|検索|リサーチ|説明|解説|要約|紹介|取得|確認
-            |整理)し|探し)
+            |整理|列挙|リストアップ)し|探し|挙げ)
                 (?: (?:て(?:から)?|た上で|たら)(?!い[るたま]|あ[るっ]|[るた]|みた)
                   | (?:たい|なさい|ろ|る|ます)?(?=[、。\s{_BREAK}]|です|\Z)(?<!まとめ) )
           | 読んで(?!い[るた]|おきたい) | 読み(?=、) | (?<=を)(?:見て|開いて) | (?:知り|しり)たい | ググって
-          | (?<=比較)して
+          | (?<=比較)して | (?<=を)(?:一覧|リスト)にして | (?<=を)まとめた(?={_BREAK})
+          | (?:の|(?<=[て、]))(?:レポート|報告書)を(?:書いて|作って|作成して)
           | (?:(?<=を)|(?<=ついて))(?:調査|検索|リサーチ|要約|解説|まとめ)(?:する|せよ)?(?=[、。\s{_BREAK}]|\Z)
           | の?(?:調査|リサーチ)をお願い(?:します)?
         ) {_POLITE}
@@ -56,7 +62,9 @@ _LOOKING_EN = re.compile(
           | search(?![ ]engine) | find(?:[ ]out)?(?:[ ]information)?(?:[ ](?:about|on))?
           | (?:tell[ ]me|know|learn)(?:[ ]about)?
           | summari[sz]e | explain | describe | investigate | read | fetch
-          | (?:write|give[ ]me|make|create)[ ]an?[ ](?:short[ ]|brief[ ])?(?:report|summary|overview)[ ](?:on|of|about)
+          | (?:(?:write|give[ ]me|make|create)[ ])?an?[ ](?:short[ ]|brief[ ])?(?:report|summary|overview)[ ]
+                (?:on|of|about)
+          | (?<={_BREAK})(?:(?:information|facts)[ ](?:about|on)|about)
         ) (?![\w'-]) (?![ ]?[ぁ-ん])
       | ,?[ ](?:please|for[ ]me)(?=\W*\Z)""",
     re.IGNORECASE | re.VERBOSE,
@@ -67,7 +75,7 @@ _FILLER = re.compile(
     r"|\b(?:and|then|it|them|this|the|page|article|what|says|results?|findings|briefly|please|thanks)\b)*+",
     re.IGNORECASE,
 )
-_COUNT_AT_THE_END = re.compile(r"を(?:\d{1,3}[つ個件]|いくつか)?\Z")
+_LOOSE_END = re.compile(r"を(?:\d{1,3}[つ個件]|いくつか)?\Z|(?<![ぁ-ん])の\Z")
 _AROUND_URL = re.compile(
     rf"[<(（「『\"']?{URL}[>)）」』\"']? ?(?:(?:の(?:ページ|記事|サイト))?(?:から|で|を|の|と)(?![ぁ-ん]))?"
 )
@@ -125,13 +133,24 @@ _OTHER_WORK = re.compile(
     | \A(?:冗談|ジョーク|なぞなぞ)\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
-_APPENDS = re.compile(
+APPENDS = re.compile(
     rf"{FILE}[^。]*?(?:追記|追加|書き足)|{FILE}の(?:末尾|最後|先頭)|\b(?:append|add)\b[^{FILE}]{{0,80}}{FILE}", re.I
 )
-# With no word of looking up, 「俳句をa.txtに書いて」 and 「「やあ」をa.txtに保存」 dictate what to write.
+# With no word of looking up, what is to be saved is a topic unless it is dictated, or no source could have it.
 _DICTATES = re.compile(
-    rf"{FILE}.{{0,20}}(?:書[いきく]|記入|メモ|入れ|作)|[」』\"][をと]|と ?{OPEN}{FILE}|{FILE}.*[をと](?:保存|出力)"
+    rf"{FILE}.{{0,20}}(?:記入|メモ|入れ)|[」』\"'”](?:[をと]| (?:to|in))|と ?{OPEN}{FILE}|{FILE}.*と(?:保存|出力|書)"
 )
+_NOT_IN_SOURCES = re.compile(
+    r"""(?:俳句|短歌|川柳|詩|物語|作文|日記|手紙|メール|挨拶文?|あいさつ|自己紹介|感想|冗談|ジョーク|コード|プログラム|関数
+          |日付|日時|時刻|予定|メモ|(?:買い物|やること)リスト|数字|までの数|文字列?|文章|テキスト|テスト|こと|会話|答え|回答)\Z
+      | \A(?:私|わたし|僕|自分|うち|今|現在|上記|以下|次)の
+      | \b(?:hello|my|our|your|date|time|numbers?|words?|text|test|note|poem|haiku|story|joke|letter|code|script
+          |conversation)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# 「鮭をa.txtに書いて」 and "Save salmon to a.txt" may mean the word itself; 「鮭の旬」 and "salmon's season" do not.
+_WRITES = re.compile(rf"{FILE}.*(?:書[いきく]|作)|\A(?:please )?(?:save|write|put|store|export) ", re.IGNORECASE)
+_DESCRIBES = re.compile(r"\wの\w|[^ -~] [^ -~]|\w (?:of|in|for|from) \w|['’]s \w|\b[A-Z][a-z]+ [a-z]+s\b")
 _COMMAND_ENDING = re.compile(
     r"(?:ください|下さい|なさい|ちょうだい|お願い(?:します)?|[てで](?:ほしい|欲しい)"
     r"|[てで](?:くれ|もらえ|いただけ)(?:る|ない|ますか|ませんか)?)(?:です)?(?!\w)"
@@ -158,20 +177,26 @@ def read_request(prose: str) -> tuple[str, bool]:
     """The topic of a task whose files to write and URLs are FILE and URL, and whether it asks for more."""
     rest = _SAVING.sub(_BREAK, prose)
     if FILE in prose:
-        rest = _SAVING_AT_THE_END.sub(_BREAK, rest)
+        rest = _SAVING_APART.sub(_BREAK, rest)
     rest, lookups = _LOOKING_JA.subn(_BREAK, rest)
     rest, english_lookups = _LOOKING_EN.subn(_BREAK, rest)
     clauses = [clause.strip(_EDGES) for clause in _AROUND_URL.sub(_BREAK, rest).split(_BREAK)]
-    clauses = [_COUNT_AT_THE_END.sub("", clause) for clause in clauses if not _FILLER.fullmatch(clause)]
+    clauses = [_LOOSE_END.sub("", clause) for clause in clauses if not _FILLER.fullmatch(clause)]
     topic = " ".join(" ".join(clauses).split())
     is_lookup = bool(lookups or english_lookups)
     asks_for_more = (
-        _APPENDS.search(prose)
-        or (not is_lookup and (_DICTATES.search(prose) or _ONLY_CHAT.match(topic) or topic in ("乱数", "サイコロ")))
+        (not is_lookup and (_is_dictated(prose, topic) or _ONLY_CHAT.match(topic) or topic in ("乱数", "サイコロ")))
         or _ONLY_ARITHMETIC.match(topic)
         or any(_is_other_work(re.sub("「[^「」]*」|『[^『』]*』", "何か", clause)) for clause in clauses)
     )
     return topic, bool(asks_for_more)
+
+
+def _is_dictated(prose: str, topic: str) -> bool:
+    if FILE not in prose or "まとめ" in prose:
+        return bool(_DICTATES.search(prose))
+    may_be_literal = topic and _WRITES.search(prose) and not _DESCRIBES.search(topic)
+    return bool(_DICTATES.search(prose) or _NOT_IN_SOURCES.search(topic) or may_be_literal)
 
 
 def _is_other_work(clause: str) -> bool:

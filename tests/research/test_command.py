@@ -29,3 +29,11 @@ def test_verify_upholds_a_briefing_on_local_files(cli, name):
     outcome = cli("verify", f"outputs/{name}", "--json")
 
     assert [(claim["text"], claim["verdict"]) for claim in outcome.json["claims"]] == [(FACT, "supported")]
+
+
+def test_a_question_may_name_the_file_for_its_report(cli, web):
+    web.publish("北見の玉ねぎ", Response(f"<html><body><article><p>{FACT}</p></article></body></html>"))
+
+    outcome = cli("research", "北見市の玉ねぎを調べてtama.txtに保存", "--json")
+
+    assert (outcome.json["files"], web.queries) == (["outputs/tama.txt"], ["北見市の玉ねぎ"])
