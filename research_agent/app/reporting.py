@@ -47,9 +47,11 @@ class RunReach:
         return self.pages[url]
 
     def local_passages(self, query: str, limit: int) -> list[Passage]:
-        return self._step(
-            "docs", f"{limit} {query}", lambda: self._services.index().search(query, limit), list[Passage]
-        )
+        def find() -> list[Passage]:
+            index = self._services.index()
+            return index.search(query, limit) if query else index.openings(limit)
+
+        return self._step("docs", f"{limit} {query}", find, list[Passage])
 
     def unreadable_documents(self) -> list[Skipped]:
         return self._unreadable

@@ -35,8 +35,18 @@ _WORDS = {
 _QUOTE_CHARS = 160
 
 
+def _existing(context: click.Context, parameter: click.Parameter, path: Path) -> Path:
+    """A report saved as result.txt is found by that name."""
+    from research_agent.settings import load_settings
+
+    if not path.exists() and (saved := load_settings().output_dir / path).is_file():
+        return saved
+    click.Path(exists=True, dir_okay=False).convert(path, parameter, context)
+    return path
+
+
 @click.command("verify")
-@click.argument("report", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("report", type=click.Path(path_type=Path), callback=_existing)
 @click.option("--no-model", is_flag=True, help="Check by code alone, even if a model is set up.")
 @click.option("--model", metavar="NAME", help="The model that judges what code leaves in doubt.")
 @click.option("--docs", multiple=True, metavar="PATH", help="A file or folder that holds cited local documents.")

@@ -83,6 +83,11 @@ class LocalIndex:
         collection = Collection(sum(shelf.count_passages() for shelf in self._shelves), holders)
         return rank_passages(query, list(found.values()), among=collection)[:limit]
 
+    def openings(self, limit: int) -> list[Passage]:
+        """The first passage of every document, then the second, and so on."""
+        passages = [passage for shelf in self._shelves for passage in shelf.openings(limit)]
+        return sorted(passages, key=lambda passage: passage.position)[:limit]
+
     def document(self, url: str) -> Document:
         """The whole text of an indexed file."""
         for shelf in self._shelves:
@@ -153,6 +158,14 @@ class _Shelf:
         root = Path(self._path).resolve()
         named = [(os.fsdecode(name), rest) for name, *rest in rows]
         return [(str(root / name), Passage(self._url(name), *rest)) for name, rest in named]
+
+    def openings(self, limit: int) -> list[Passage]:
+        rows = self._database.query(
+            "SELECT name, title, text, heading, page, position FROM passages JOIN files ON files.id = file "
+            "ORDER BY position, name LIMIT ?",
+            limit,
+        )
+        return [Passage(self._url(os.fsdecode(name)), *rest) for name, *rest in rows]
 
     def document(self, url: str) -> Document | None:
         try:

@@ -1,5 +1,6 @@
 """From chosen passages to a report, by the model where there is one and from excerpts otherwise."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -70,6 +71,8 @@ def compose(job: Job, reach: Reach) -> Report:
     claims = [sentence.claim for sentence in sentences_of(text.body)]
     if not claims:
         text = _Text(notices=[] if findings.cut_short else [words.no_evidence])
+        if text.notices and not reach.has_model and _are_foreign(job, reach):
+            text.notices.append(words.untranslated)
     if findings.cut_short:
         text.notices.insert(0, words.cut_short.format(reason=findings.cut_short.rstrip(".")))
     evidence = {(p.url, p.position): Evidence(numbers[p.url], p.text) for p in text.evidence}
@@ -85,6 +88,14 @@ def compose(job: Job, reach: Reach) -> Report:
         skipped=findings.skipped,
         notices=text.notices,
     )
+
+
+def _are_foreign(job: Job, reach: Reach) -> bool:
+    sample = job.findings.passages
+    if not sample and reach.has_documents:
+        with contextlib.suppress(BudgetError):
+            sample = reach.local_passages("", _PLENTY)
+    return bool(sample) and language_of(" ".join(passage.text for passage in sample[:_PLENTY])) != job.language
 
 
 def _sections(job: Job) -> dict[str, list[Passage]]:

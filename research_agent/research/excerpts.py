@@ -23,6 +23,7 @@ _FROM_FEW_SOURCES = 10
 _SUPPORTING_EXCERPTS = 3
 _QUOTED_NAME = re.compile("「([^「」、。]{2,15})」")
 _ASKED_ABOUT = re.compile("[ァ-ー一-鿿]{2,8}は")
+_ALSO = re.compile("^(?:また|さらに|なお)、")
 # Bullets, and the key before a JSON value.
 _BULLET = re.compile(r"^(?:[-*+] |[・●■◆※] ?|[a-z][A-Za-z_.]{0,30}: )")
 
@@ -101,7 +102,11 @@ def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> li
         limit = min(limit, max(_FROM_FEW_SOURCES, limit // 2))
     direct = [e for e in excerpts if not topic.aspects or any(k.is_touched_in(e.in_context) for k in topic.aspects)]
     if excerpts:
-        return (direct if len(direct) >= 3 else [*direct, *(e for e in excerpts if e not in direct)][:5])[:limit]
+        # Few excerpts are eked out from other sources; the rest of a source that did answer is beside the point.
+        heard = {excerpt.passage.url for excerpt in direct}
+        return (direct if len(direct) >= 3 else [*direct, *(e for e in excerpts if e.passage.url not in heard)][:5])[
+            :limit
+        ]
     lines = [
         _excerpt(passage, paragraph, n)
         for passage in passages
@@ -136,6 +141,7 @@ def _excerpt(passage: Passage, paragraph: Sequence[str], n: int) -> Excerpt:
 
 def _summary(topic: Topic, passage: Passage, paragraph: Sequence[str]) -> Excerpt | None:
     """The paragraph's most telling sentence, with the one that names its subject and as many more as are brief."""
+    paragraph = [_standing_alone(topic, sentence) for sentence in paragraph]
     options = {
         n: excerpt
         for n in range(len(paragraph))
@@ -172,6 +178,12 @@ def _summary(topic: Topic, passage: Passage, paragraph: Sequence[str]) -> Excerp
             break
         chosen.add(n)
     return Excerpt(passage, tuple(paragraph[n] for n in sorted(chosen)), paragraph[key])
+
+
+def _standing_alone(topic: Topic, sentence: str) -> str:
+    """「また、静岡茶も盛んである。」 has all of the question's words, and needs nothing before it but for its また."""
+    rest = _ALSO.sub("", sentence)
+    return rest if rest != sentence and topic.names and topic.coverage(rest) == 1 else sentence
 
 
 def _main_name(paragraph: Sequence[str]) -> str:

@@ -95,12 +95,12 @@ def _first_round(
 ) -> int:
     """Search and read while the model plans. Adds its queries to `planned`; returns the prompt characters spent."""
     planning = None
-    if plan and effort.queries and reach.has_model:
+    if plan and effort.queries and reach.has_model and (topic.keywords or reach.has_web):
         planning = background(plan_queries, topic.question, reach, effort.queries, as_headings=effort.rounds > 0)
     if reach.has_documents:
         gatherer.findings.skipped += reach.unreadable_documents()
         widened = [" ".join([*(name.word for name in topic.names), topic.related])] if topic.related else []
-        gatherer.look_up([topic.question, *widened, *planned])
+        gatherer.look_up([topic.question, *widened, *planned] if topic.keywords else [""])
     if reach.has_web:
         pages_each = [effort.first_pages, *[_PAGES_PER_QUERY] * len(planned)]
         first = topic.question[: 2 * MAX_QUERY_CHARS]

@@ -33,7 +33,7 @@ class Reach(Protocol):
         """A page, from the cache or as robots.txt allows. Raises ToolError."""
 
     def local_passages(self, query: str, limit: int) -> list[Passage]:
-        """The best passages of the user's documents, best first."""
+        """The best passages of the user's documents, best first; for an empty query, how they begin."""
 
     def unreadable_documents(self) -> list[Skipped]: ...
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from research_agent.documents.ranking import score_passages
 from research_agent.research.prose import fingerprint, is_sentence, is_site_talk
 from research_agent.research.subject import on_subject
-from research_agent.research.topic import Topic
+from research_agent.research.topic import Topic, topic_of
 from research_agent.text.plain import language_of
 from research_agent.types import Passage
 
@@ -46,7 +46,12 @@ def select_passages(
         related |= {p.url for p in searched if any(name.is_in(p.text) for name in topic.names)}
         language = language_of(topic.question)
         for url, own in _by_source(passages).items():
-            if url in found_by_search and language_of(" ".join(passage.text for passage in own[:5])) != language:
+            written_in = language_of(" ".join(passage.text for passage in own[:5]))
+            # A local file has no search engine to vouch for it, but a planned query in its language may fit it.
+            if written_in != language and (
+                url in found_by_search
+                or any(language_of(q) == written_in and _is_related(topic_of(q), own, False) for q in queries)
+            ):
                 foreign.add(url)
                 scores |= {p: max(scores.get(p, 0), 0.5 / (1 + n / 5)) for n, p in enumerate(own[:10])}
     related |= foreign

@@ -15,9 +15,10 @@ _WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
 # These say how to answer, not what about.
 _REQUEST = re.compile(
     r"まとめ(?:て|る)?|要約|要点|概要|説明|解説|紹介|調査|詳しく|簡単に|簡潔に|レポート|一覧|情報|内容|最新|おすすめ|主な|代表的|有名"
-    r"|知りたい|読んで|この(?:ページ|記事|資料|文書|サイト)"
+    r"|知りたい|読んで|(?:この|これらの)(?:ページ|記事|サイト|資料|文書|書類|ファイル|フォルダー?|PDF)"
+    r"|\A(?:資料|文書|書類|ドキュメント)(?=\Z|を(?:要約|まとめ|読)|の(?:要[約点]|概要|内容))"
     r"|\b(?:summar\w+|overview|explain|describe|research|report|information|latest|brief\w*|list|main|famous|best"
-    r"|read|look up|find out|this (?:page|article|document))\b",
+    r"|read|look up|find out|(?:this|these|my|the(?= \w+\W*\Z)) (?:page|article|document|doc|file|pdf)s?)\b",
     re.IGNORECASE,
 )
 # Japanese pages on Japan seldom say so.

@@ -20,6 +20,7 @@ class Wording:
     marked: str
     no_quote: str
     no_evidence: str
+    untranslated: str
     not_mentioned: str
     figures_differ: str
     cut_short: str
@@ -42,6 +43,7 @@ WORDING: dict[Language, Wording] = {
         marked="【未確認】の文は、出典で裏付けが取れていません。",
         no_quote="この文を裏付ける記述は見つかりませんでした。",
         no_evidence="この質問の根拠になる記述は見つかりませんでした。言葉を変えるか、別の資料を指定してください。",
+        untranslated="モデルなしでは翻訳しません。資料と同じ言語で質問してください。",
         not_mentioned="資料には「{words}」に直接ふれた記述がありません。以下は関連する記述です。",
         figures_differ="資料によって数値が異なります。時点や範囲の違いを出典で確かめてください。",
         cut_short="上限に達したため、調査を途中で終えました（{reason}）。以下はそれまでに見つかった内容です。",
@@ -62,6 +64,7 @@ WORDING: dict[Language, Wording] = {
         marked="Those marked (unverified) are not backed by a source.",
         no_quote="No passage was found that backs this sentence.",
         no_evidence="No evidence was found for this question. Try other words or other sources.",
+        untranslated="Without a model nothing is translated, so ask in the language of the sources.",
         not_mentioned='The sources do not mention "{words}" directly. Related passages follow.',
         figures_differ="The sources give different figures. Check their dates and scope.",
         cut_short="A limit ended the research early ({reason}). This is what had been found.",

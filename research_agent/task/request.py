@@ -193,7 +193,7 @@ def read_request(prose: str) -> tuple[str, bool]:
 
 
 def _is_dictated(prose: str, topic: str) -> bool:
-    if FILE not in prose or "まとめ" in prose:
+    if FILE not in prose or re.search("まとめ|レポート", prose):
         return bool(_DICTATES.search(prose))
     may_be_literal = topic and _WRITES.search(prose) and not _DESCRIBES.search(topic)
     return bool(_DICTATES.search(prose) or _NOT_IN_SOURCES.search(topic) or may_be_literal)

@@ -1,5 +1,6 @@
 """The `files` bundle, confined to the output folder."""
 
+import contextlib
 import re
 import unicodedata
 from codecs import BOM_UTF8
@@ -12,7 +13,7 @@ from research_agent.task import same_file_name
 from research_agent.text.plain import printable
 from research_agent.tools.base import Effect, Observation, Tool, as_data, tool
 from research_agent.tools.kit import Kit
-from research_agent.tools.web import in_parts
+from research_agent.tools.web import in_parts, show_document
 from research_agent.types import Document
 
 MAX_LISTED = 200
@@ -38,6 +39,8 @@ def tools(kit: Kit) -> list[Tool]:
         """Read a saved file."""
         from research_agent.documents.extract import read_file as read
 
+        if document := _local_document(kit, file_path):
+            return show_document(kit, document, part, private=True)
         path = kit.workspace.resolve(file_path)
         if not path.is_file():
             raise ToolError(f"There is no {file_path} in the output folder. Call list_directory for the names.")
@@ -76,6 +79,16 @@ def replacement_concern(kit: Kit, name: str) -> str | None:
         if not meant.exists() and spelt_out and meant.parent == path.parent and same_file_name(named, path.name):
             return None
     return f"{shown(path)} exists, and the task does not name it."
+
+
+def _local_document(kit: Kit, name: str) -> Document | None:
+    """Models take a --docs hit for a file. A saved file of that name comes first, since it may have just changed."""
+    with contextlib.suppress(ToolError):
+        if not kit.settings.docs or kit.workspace.resolve(name).is_file():
+            return None
+    with contextlib.suppress(ToolError):
+        return kit.clients.index().document(name)
+    return None
 
 
 def _write_file(save: Callable[[str, str, bool], str], concern: Callable[..., str | None]) -> Tool:

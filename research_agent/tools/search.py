@@ -1,6 +1,7 @@
 """The `search` bundle: the web, or the user's documents."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from research_agent.text.plain import language_of, shorten
 from research_agent.tools.base import Effect, Observation, Tool, as_data, numbered, tool
@@ -17,14 +18,24 @@ def tools(kit: Kit) -> list[Tool]:
         passages = kit.clients.index().search(query, MAX_HITS // 2 + 1) if kit.settings.docs else []
         local = [Hit(passage.title, passage.url, passage.text) for passage in passages]
         found = kit.clients.searcher().search(query, locale(kit, query))[:MAX_HITS] if kit.uses_web else []
+        if not local and not kit.uses_web:
+            return _what_there_is(kit)
+        # In turns, so that neither kind is cut off in a small context.
+        hits = [hit for pair in zip_longest(local, found) for hit in pair if hit]
         return Observation(
-            list_hits(kit, local + found),
+            list_hits(kit, hits),
             sources=numbered(list(dict.fromkeys((hit.url, hit.title) for hit in local))),
             links=[hit.url for hit in found],
             private=bool(local),
         )
 
     return [search]
+
+
+def _what_there_is(kit: Kit) -> Observation:
+    """Names show the model what the documents are about, and in which language to search."""
+    names = "\n".join(dict.fromkeys(passage.url for passage in kit.clients.index().openings(MAX_HITS)))
+    return Observation(f"{list_hits(kit, [])} The documents include:\n{as_data(names, 'file names')}", private=True)
 
 
 def locale(kit: Kit, query: str) -> Language:

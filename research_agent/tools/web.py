@@ -8,16 +8,19 @@ from research_agent.web.urls import clean_url, find_urls
 
 
 def tools(kit: Kit) -> list[Tool]:
+    def is_local(url: str) -> bool:
+        return bool(kit.settings.docs) and "://" not in url
+
     def concern(url: str, part: int = 1) -> str | None:
         try:
-            return kit.memory.leak_concern(clean_url(url))
+            return None if is_local(url) else kit.memory.leak_concern(clean_url(url))
         except ToolError:
             return None
 
     @tool(Effect.READ, concern=concern)
     def requests_get(url: str, part: int = 1) -> Observation:
         """Read the text at a URL."""
-        if kit.settings.docs and "://" not in url:
+        if is_local(url):
             return show_document(kit, kit.clients.index().document(url.strip()), part, private=True)
         return show_document(kit, kit.clients.reader().read(clean_url(url)), part)
 

@@ -26,7 +26,7 @@ def test_verify_upholds_a_briefing_on_local_files(cli, name):
     Path("docs/壊れた.pdf").write_bytes(b"%PDF-1.4 cut off")
     assert cli("research", QUESTION, "--docs", "docs", "-o", name).code == 0
 
-    outcome = cli("verify", f"outputs/{name}", "--json")
+    outcome = cli("verify", name, "--json")
 
     assert [(claim["text"], claim["verdict"]) for claim in outcome.json["claims"]] == [(FACT, "supported")]
 
