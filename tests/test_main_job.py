@@ -129,3 +129,24 @@ def test_a_forecast_that_the_model_retells_comes_with_jmas_own_values(cli, model
     outcome = cli("run", "札幌の天気は？")
 
     assert "最高13°C" in outcome.out and "出典：気象庁" in outcome.out
+
+
+def test_a_model_is_not_pressed_for_a_file_when_nothing_was_found(cli, model, web):
+    model.will_reply(action("research", question="北海道の名産品", file_path="result.txt"), answer("見つかりません。"))
+
+    outcome = cli("run", TASK, "--json")
+
+    assert (outcome.code, outcome.json["status"], len(model.requests)) == (3, "partial", 2)
+    assert "保存されていません" in outcome.json["answer"]
+
+
+def test_a_page_is_summarised_in_the_language_of_the_task(cli, new_server):
+    site = new_server()
+    site.routes["/a"] = page("Salmon", "Salmon swim up the rivers of Hokkaido in autumn.")
+
+    assert "出典" in cli("run", f"{site.url}/a を要約して").out
+    assert "Sources" in cli("run", f"{site.url}/a").out
+
+
+def test_the_weather_bundle_alone_never_searches(cli, web):
+    assert cli("run", "北海道の名産品", "--tools", "weather").code == 2 and not web.queries

@@ -33,6 +33,7 @@ class Loop:
     turn: Turn
     ended_with_report: bool = False
     _found: list[str] = field(default_factory=list)
+    _came_up_empty: list[bool] = field(default_factory=list)  # for each call that ran
 
     def run(self) -> Ending:
         try:
@@ -54,6 +55,10 @@ class Loop:
             match reply.decision:
                 case Answer(text):
                     shortfall = find_shortfall(text, self.kit, self.toolbox.tools)
+                    if self._found_nothing() and not (shortfall and shortfall.is_false):
+                        # Pressed for the file now, the model could only make its content up.
+                        answer = f"{text}\n\n{shortfall.notice}" if shortfall else text
+                        return Ending("partial", answer, "No evidence was found.", 3)
                     if shortfall is None:
                         return Ending("done", self._with_forecasts(text))
                     if reminded:
@@ -71,6 +76,9 @@ class Loop:
                         return ending
                     if paid and self._is_stuck():
                         return self._hand_over("The model kept repeating the same call.")
+
+    def _found_nothing(self) -> bool:
+        return self.kit.task.is_plain_research and bool(self._came_up_empty) and all(self._came_up_empty)
 
     def _with_forecasts(self, answer: str) -> str:
         """Models misread tables, and JMA's terms ask that its values pass on unchanged and credited."""
@@ -96,6 +104,7 @@ class Loop:
             outcomes = self.toolbox.call_all(f"tool:{number}", calls)
             texts = [outcome.observation.text for outcome in outcomes]
         self._found += [each.observation.answer or each.observation.text for each in outcomes if not each.error]
+        self._came_up_empty += [each.observation.partial for each in outcomes if not each.error]
         if self._times_seen(calls, texts):
             texts[-1] += _REPEATED
         exchanges.append(Exchange(calls, texts, extras=extras))

@@ -108,7 +108,8 @@ def write_report(
         raise ToolError("The question is empty.")
     if file_path:
         check_report_path(kit, file_path)
-    language = language_of(kit.task.text) if question else None
+    # A bare URL leaves the language to its page.
+    language = None if set(kit.task.text.split()) <= set(urls) else language_of(kit.task.text)
     report = research(question, reach, depth=depth, queries=queries, urls=urls, language=language)
     kit.pages.update(reach.pages)
     text = render_text(report)

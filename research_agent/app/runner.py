@@ -179,10 +179,10 @@ class Runner:
         from research_agent.web.jma.question import asks_weather
 
         bundles = self.settings.tools
-        usable = {"research", "search", "wikipedia", "weather"} | (
-            {"web"} if task.urls or self.settings.docs else set()
-        )
+        usable = {"research", "search", "wikipedia"} | ({"web"} if task.urls or self.settings.docs else set())
         wants_forecast = task.saves_plainly and asks_weather(task.text)
+        if wants_forecast:
+            usable.add("weather")
         if not (task.is_plain_research or wants_forecast) or (bundles and usable.isdisjoint(bundles)):
             raise SetupError("This task needs a model, and none is set up.", next_step=SET_UP_A_MODEL)
         for name in task.files_to_write:
