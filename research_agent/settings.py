@@ -11,9 +11,9 @@ from urllib.parse import quote_plus, urlsplit
 from platformdirs import user_config_path, user_data_path
 
 from research_agent.errors import SetupError
+from research_agent.types import STYLES
 
 APP_NAME = "research-agent"
-STYLES = ("structured-chat", "react", "tools", "self-ask", "docstore")
 SEARCH_PROVIDERS = ("serpapi", "brave", "tavily", "searxng", "keyless")
 CONFIG_VERSION = 1
 # Local servers are given stand-in keys such as "ollama", which must not be cut out of ordinary text.

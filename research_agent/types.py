@@ -7,6 +7,7 @@ Language = Literal["ja", "en"]
 Status = Literal["done", "partial", "failed"]
 Verdict = Literal["supported", "unsupported", "unreadable", "uncited"]
 Depth = Literal["quick", "standard", "deep"]
+STYLES = ("structured-chat", "react", "tools", "self-ask", "docstore")
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from research_agent.types import STYLES
+
 F = TypeVar("F", bound=Callable[..., Any])
-_STYLES = ("structured-chat", "react", "tools", "self-ask", "docstore")
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -51,7 +52,7 @@ tool_options = _together(
 )
 agent_options = _together(
     tool_options,
-    click.option("--agent", type=click.Choice(_STYLES), help="The agent style.  [default: structured-chat]"),
+    click.option("--agent", type=click.Choice(STYLES), help="The agent style.  [default: structured-chat]"),
     _switch("--yes", "-y", help="Approve whatever would be asked."),
     report_options,
 )

@@ -173,10 +173,6 @@ class Pantry:
         with self._ledger() as ledger:
             return [change for step in reversed(_steps_of(ledger, run_id)) for change in step.changes]
 
-    def check_undo(self, run_id: str) -> None:
-        with self._ledger() as ledger:
-            _refuse_if_changed(ledger, run_id)
-
     def undo_run(self, run_id: str) -> list[Change]:
         """Take back all of a run's changes, or none."""
         with self._ledger() as ledger:

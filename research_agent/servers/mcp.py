@@ -19,9 +19,9 @@ from research_agent.app.services import Services
 from research_agent.app.verifying import MAX_REPORT_BYTES, verify
 from research_agent.errors import BudgetError, ToolError, UserError
 from research_agent.run.door import Watcher
-from research_agent.settings import STYLES, load_settings
+from research_agent.settings import load_settings
 from research_agent.threads import background
-from research_agent.types import Depth, Ending, Result
+from research_agent.types import STYLES, Depth, Ending, Result
 
 _LOOKS_UP = ToolAnnotations(read_only_hint=True, open_world_hint=True)
 _SAVES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)

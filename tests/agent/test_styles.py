@@ -10,7 +10,7 @@ from scripted import action, answer
 
 from research_agent.agent.styles import STYLES
 from research_agent.models.langchain import chat_model
-from research_agent.settings import STYLES as STYLE_NAMES
+from research_agent.types import STYLES as STYLE_NAMES
 
 
 def native(*calls):

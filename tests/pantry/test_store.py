@@ -75,9 +75,8 @@ def test_a_run_is_not_undone_over_a_later_change(pantry):
     pantry.set_amount("zzz", 27, expected=30, run_id="r")
     pantry.add("卵", 6, run_id="r")
     pantry.use("zzz", 1)
-    for attempt in (pantry.check_undo, pantry.undo_run):
-        with pytest.raises(UserError, match="みそ汁"):
-            attempt("r")
+    with pytest.raises(UserError, match="みそ汁"):
+        pantry.undo_run("r")
     assert [item.amount for item in pantry.find([])] == [26, 6]
     pantry.undo()
     pantry.undo_run("r")
