@@ -23,6 +23,7 @@ _MAX_SENTENCES = 4
 _REPEATED = 0.5
 # What one more sentence must add, in word weights: scattered words can be made to say anything.
 _COST_NEAR, _COST_FAR = 0.2, 0.8
+_SCALES = (("兆", 1e12), ("億", 1e8), ("万", 1e4), (" billion", 1e9), (" million", 1e6))
 
 
 class Link(NamedTuple):
@@ -180,7 +181,9 @@ def _hits(term: Term, page: Page) -> list[int]:
 @functools.lru_cache(maxsize=10_000)
 def _probes(text: str, key: str, name: bool, value: float | None) -> tuple[str, ...]:
     if value is not None:
-        return text, re.sub(r"[^\d,.万億].*|[,.]$", "", text.lstrip("$€£¥")) or text, f"{value:.0f}", f"{value:,.0f}"
+        digits = re.sub(r"[^\d,.万億].*|[,.]$", "", text.lstrip("$€£¥")) or text
+        scaled = [f"{value / size:{comma}g}{word}" for word, size in _SCALES if value >= size for comma in ("", ",")]
+        return text, digits, f"{value:.0f}", f"{value:,.0f}", *scaled
     if key.isascii():
         return text if name else " " + (key.rstrip("eiy")[:6] if len(key) > 3 else key), text
     return tuple(re.sub("(?<=[^ぁ-ん])[ぁ-ん]+$", "", word) for word in (text, key))

@@ -12,7 +12,7 @@ _TOPIC_SENTENCES = 4
 _RATIO = 1.5
 _MARGIN, _MARGIN_MAIN, _TOPIC_MARGIN = 0.3, 0.7, 0.8
 # A katakana or capitalised word that may be no name is wrong only if a name, or another such word, fits this well.
-_MAYBE_NAME, _MAYBE_BOTH = 0.6, 1.2
+_MAYBE_NAME, _MAYBE_BOTH = 0.5, 0.8
 
 
 def name_conflict(alignment: Alignment) -> Conflict | None:
@@ -37,7 +37,7 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
     if in_title or not own:
         same_part = rival and rival.term.name == term.name and rival.term.role == term.role != ""
         wrong = rival and same_part and rival.fit > 2 * rival.own_fit + _TOPIC_MARGIN
-        wrong = wrong or (rival and not own and rival.term.name == term.name and rival.fit > _MARGIN_MAIN)
+        wrong = wrong or (rival and not own and rival.fit > _MARGIN_MAIN)
         return Conflict("name", term.text, instead) if wrong else None
     if _shortened(alignment, term) or sum(other.key == term.key for other in alignment.terms) > 1:
         return None
@@ -71,14 +71,13 @@ def _shortened(alignment: Alignment, term: Term) -> bool:
 
 
 def _credible(alignment: Alignment, term: Term, rival: Rival) -> bool:
-    """The passage does have the claimed name, so a rival must be of its kind and stand with its closest neighbour."""
+    """The passage does have the claimed name, so a rival must play its part and, in one sentence, be of its kind."""
     if _in_title(alignment, rival.term):
         return False
-    if any(link.unit is rival.unit for link in alignment.same(term)) and rival.term.name != term.name:
+    # Another particle or preposition marks another part; in English, so does having none.
+    if rival.term.role != term.role and (term.name == "latin" or (term.role and rival.term.role)):
         return False
-    around = [other for other in alignment.terms if other.group != term.group and alignment.same(other)]
-    closest = min((abs(other.group - term.group) for other in around), default=0)
-    return any(other in alignment.found_in(rival.unit) for other in around if abs(other.group - term.group) == closest)
+    return rival.term.name == term.name or all(link.unit is not rival.unit for link in alignment.same(term))
 
 
 def _section_subject(alignment: Alignment, term: Term) -> Term | None:

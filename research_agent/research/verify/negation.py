@@ -9,7 +9,7 @@ from research_agent.research.verify.slots import fit, own_fit
 from research_agent.research.verify.terms import Term
 
 # How far, in terms, a "not" or a word such as "refuse" reaches.
-_REACH = 3
+_REACH = 4
 _OBLIQUE = frozenset("をのにでとや")
 # How well a contrary word must fit the claimed word's place.
 _OPPOSITE_RATIO, _OPPOSITE_MARGIN = 1.3, 0.2
@@ -28,6 +28,13 @@ def _reversed(alignment: Alignment, term: Term) -> Conflict | None:
     links = [link for link in alignment.links[term] if link.strength >= SAME and link.unit in alignment.units]
     if all(link.term.negated == term.negated for link in links):
         return None
+    # Some countries allow it and some do not: the passage, chosen by its words, may have missed the denial.
+    links += [
+        link
+        for unit in alignment.candidates
+        for link in alignment.links_in[unit][term]
+        if link.strength == 1 and link.term.negated and term.negated
+    ]
     link = max(
         links,
         key=lambda link: (

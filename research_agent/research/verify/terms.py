@@ -18,7 +18,7 @@ _PIECE = re.compile(
     r"(?P<word>(?:[A-Z]\.){2,}|[^\W_ぁ-ヿ㐀-鿿々〆\U00020000-\U0002ffff]+(?:['’][a-z]{1,2}\b|(?<=[A-Z])-\d+)?)|[,;、。—|]"
 )
 _KATAKANA = re.compile("[ァ-ヶー]{2,}")
-_NOT = re.compile(r"not?|never|neither|nor|none|without|cannot|nobody|nothing|rarely|seldom|hardly|\w+n't")
+_NOT = re.compile(r"no[nt]?|never|neither|nor|none|without|cannot|nobody|nothing|rarely|seldom|hardly|\w+n't")
 _PREPOSITIONS = frozenset(["by", "in", "on", "at", "to", "from", "of", "for", "with", "after", "before", "until"])
 _CONJUNCTIONS = frozenset(["but", "while", "whereas", "although"])
 _NOT_DENYING_EN = re.compile(
@@ -30,6 +30,7 @@ _NOT_DENYING_JA = re.compile(
     r"|ざるを[得え](?:な[いくか]|ず|ません)|(?:かかわ|関わ|拘)らず|問わず|に(?:とど|留)まらず|に限らず"
     r"|[絶た]えず|思わず|ではないか|欠かせ(?:ない|ません)|[間ま]もなく"
     r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なくな[いく]|やむを[得え](?:ない|ず)"
+    r"|でなければ[^、。]{1,20}?(?:な[いくか]|ず|ません)"
 )
 _NUMBER_ONE = re.compile("(?:(世界)|(?<![東西北南])日本|全国)一(?![周般部帯円律斉])")
 _NEGATIVE_PREFIXES = frozenset("不非未無")

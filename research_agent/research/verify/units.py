@@ -51,7 +51,7 @@ _MEASURES: dict[str, dict[float, str]] = {
     "pound": {1: "ポンド,pound,gbp,£"},
     "yuan": {1: "元,人民元,yuan"},
     "won": {1: "ウォン"},
-    "age": {1: "歳,才,years old,years of age,year old"},
+    "age": {1: "歳,才,years of age"},
     "rank": {1: "位,番目"},
     "people": {1: "人,名,people"},
     "households": {1: "世帯,戸,household"},
@@ -74,6 +74,8 @@ _AMBIGUOUS = {
     "time": "倍,回",
     "日": "日間",
     "年": "年間",
+    "years old": "歳,年間",
+    "year old": "歳,年間",
 }
 
 Reading = tuple[str, float]

@@ -67,6 +67,7 @@ def test_honest_rewording_is_supported_by_the_pages_own_text(url, text):
         ("ja", "建物は建築家のモルディーニが設計した。", "ヴェルナッツォ"),
         ("ja", "建物は建築家の山田太郎が設計した。", "山田"),
         ("ja", "資料館は冬も開館する。", "開館"),
+        ("ja", "資料館は2021年4月に開館しなかった。", "開館"),
         ("ja", "館内での撮影は禁止されていない。", "禁止"),
         ("ja", "北見市の玉ねぎの収穫量は全国で最も少ない。", "多い"),
         ("ja", "北見市の玉ねぎの収穫量は24万トンで、甘みが強く生食やサラダに向いている。", "生食"),
@@ -83,6 +84,24 @@ def test_a_false_sentence_is_flagged_with_the_word_at_fault(url, text, named):
     claim = check(text, url)
     assert (claim.verdict, claim.quote) == ("unsupported", None)
     assert named in claim.reason
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("The beds are 40 million years old.", "The beds date back 40 million years."),
+        ("The two towns signed a non-aggression pact.", "The two towns signed a pact not to use aggression."),
+        ("温室への入場は会員に限る。", "会員でなければ温室に入場できない。"),
+    ],
+)
+def test_the_same_limit_or_age_in_other_words(page, text):
+    assert check_claims([Cited(text, ("u",))], {"u": Document("u", "", page)})[0].verdict == "supported"
+
+
+def test_a_figure_is_found_in_another_notation():
+    page = "組合は来年の出荷の計画を発表した。\n" * 8 + "秋の総会では、長い議論のすえに目標が650万トンと決まった。"
+    [claim] = check_claims([Cited("組合の来年の出荷の目標は6,500,000トンだ。", ("u",))], {"u": Document("u", "", page)})
+    assert "650万トン" in claim.quote
 
 
 def test_the_quote_is_as_short_as_proves_it():
