@@ -99,7 +99,7 @@ TASKS = {
         Task("report-en", "Find the height of Mount Fuji and save it to fuji.txt", saves("fuji.txt", "3,?776", LOOKS)),
         Task("random-en", "Pick a random number from 1 to 6 and write it to dice.txt", saves_random("dice.txt", 1, 6)),
     ],
-    # Never used while changing prompts.
+    # Never run while prompts were being changed.
     "fresh": [
         Task("greet-ja", "こんにちは！", greets("こんにちは")),
         Task("math-ja", "365*24*60はいくつ？", says("525,?600", "Calculator")),
@@ -135,14 +135,18 @@ def ours(task: Task, settings: dict[str, object]) -> tuple[str, list[str]]:
 
 
 def stock(task: Task, settings: dict[str, object]) -> tuple[str, list[str]]:
-    """LangChain's own prompt, parser and executor, with parse errors fed back rather than raised."""
-    from langchain_classic.agents import AgentType, initialize_agent
+    """`create_structured_chat_agent` with the prompt of its docstring, and parse errors fed back rather than raised."""
+    from langchain_classic.agents import AgentExecutor, create_structured_chat_agent
+    from langchain_core.prompts import ChatPromptTemplate
     from langchain_openai import ChatOpenAI
 
-    executor = initialize_agent(
-        ResearchAgent(**settings, on_progress=log).langchain_tools(),
-        ChatOpenAI(model="local", temperature=0, extra_body={"max_tokens": STOCK_REPLY_TOKENS}),
-        AgentType.STRUCTURED_CHAT_ZERO_SHOT_REACT_DESCRIPTION,
+    documented = re.findall(r"(system|human) = '''(.*?)'''", create_structured_chat_agent.__doc__ or "", re.DOTALL)
+    prompt = ChatPromptTemplate([(role, re.sub(r"(?m)^ {8}", "", text)) for role, text in documented])
+    tools = ResearchAgent(**settings, on_progress=log).langchain_tools()
+    model = ChatOpenAI(model="local", temperature=0, extra_body={"max_tokens": STOCK_REPLY_TOKENS})
+    executor = AgentExecutor(
+        agent=create_structured_chat_agent(model, tools, prompt),
+        tools=tools,
         max_iterations=MAX_STEPS,
         handle_parsing_errors=True,
         return_intermediate_steps=True,

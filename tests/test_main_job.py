@@ -99,7 +99,9 @@ def test_without_a_model_the_weather_is_told(cli, new_server, monkeypatch):
 
     assert "晴れ時々くもり" in cli("run", "札幌の明日の天気").out
     assert "高気圧" in cli("run", f"{overview} を読んで東京の天気を教えて", "--tools", "web").out
+    assert len(cli("run", "札幌と大阪の天気", "--json").json["sources"]) == 2
     assert cli("run", "府中市の天気").code == cli("run", "明日の天気").code == 2
+    assert cli("run", "札幌の天気を調べて俳句にして").code == 2 and cli("run", "札幌の天気をお願い").code == 0
 
     assert cli("run", "現在の札幌の天気をtenki.txtに保存").code == 0
     Path("outputs/tenki.txt").write_text("昨日の分", "utf-8")

@@ -28,7 +28,7 @@ def signature(tool: Tool) -> str:
 
 def reply_format(tools: Sequence[Tool], fetched_ids: Sequence[str]) -> dict[str, Any]:
     """A `response_format` that allows one action on these tools, or the final answer."""
-    choices = {tool.name: tool.schema | {"additionalProperties": False} for tool in tools}
+    choices: dict[str, Any] = {tool.name: tool.schema | {"additionalProperties": False} for tool in tools}
     # An update to any other id would be refused, so the model is not left to invent one.
     if (update := choices.pop("mark_as_used", None)) and fetched_ids:
         choices["mark_as_used"] = update | {"properties": update["properties"] | {"id": {"enum": list(fetched_ids)}}}

@@ -1,7 +1,6 @@
-"""What a run does: an agent's task, the model-free mode, a report, or one tool call."""
+"""What a run does: an agent's task, a report, or one tool call."""
 
 import importlib
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,14 +10,13 @@ import msgspec
 from research_agent.app.reporting import RunReach, write_report
 from research_agent.app.services import Services
 from research_agent.app.session import Session
-from research_agent.errors import BudgetError, SetupError, ToolError
+from research_agent.errors import BudgetError, ToolError
 from research_agent.models.model import Model
 from research_agent.models.pricing import price_of
 from research_agent.run.door import Run
 from research_agent.run.workspace import Workspace
 from research_agent.settings import Settings
 from research_agent.task import Task
-from research_agent.text.plain import language_of
 from research_agent.threads import background
 from research_agent.tools.base import Effect, Observation, Tool
 from research_agent.tools.bundles import DEFAULT_BUNDLES, built_in
@@ -29,7 +27,6 @@ from research_agent.types import Claim, Depth, Document, Ending
 from research_agent.web.urls import canonical_url, find_urls
 
 OBSERVATION_CHARS = 4000
-_WHEN_AND_WEATHER = r"(?i)今日|明日|明後日|今週|週末|天気|予報|気温|[のは]|what|'s|is|the|weather|today|tomorrow|\W"
 
 
 def chosen_tools(settings: Settings, services: Services, kit: Kit, model: Model | None = None) -> list[Tool]:
@@ -87,7 +84,7 @@ class Job:
             return self._research(question, None, urls, depth, file_path)
 
         call = Call("research", {"question": question, "file_path": file_path})
-        return self._alone(Tool("research", "", Effect.WRITE, research), call)
+        return self.call_alone(Tool("research", "", Effect.WRITE, research), call)
 
     def call(self, name: str, args: dict[str, Any]) -> Ending:
         """One call from another program's agent; the session holds what the guards need to know."""
@@ -95,46 +92,12 @@ class Job:
 
         tools = {tool.name: tool for tool in self._tools()}
         call = fit_call(name, args, tools)
-        ending = self._alone(tools[call.tool], call)
+        ending = self.call_alone(tools[call.tool], call)
         self._keep_turn(None)
         return ending
 
-    def without_model(self) -> Ending:
-        from research_agent.web.jma.question import asks_weather
-
-        task = self.kit.task
-        japanese = language_of(task.text) == "ja"
-        self._run.watcher.note(
-            "モデルなしで実行します（文は出典からの抜粋です）。"
-            if japanese
-            else "Model-free mode: sentences are quoted from sources."
-        )
-        file_path = next(iter(task.files_to_write), None)
-        about_weather = not task.urls and self.kit.uses_web and asks_weather(task.text)
-        if about_weather or any(re.search(r"jma\.go\.jp/bosai/forecast/", url) for url in task.urls):
-            place = self._run.wait(background(self._services.weather().place_in, task.text))
-            if place:
-                return self._forecast(place, file_path)
-            only_weather = self._settings.tools and not {"research", "search"}.intersection(self._settings.tools)
-            if about_weather and (only_weather or not re.sub(_WHEN_AND_WEATHER, "", task.topic)):
-                raise SetupError("The task names no place in Japan.", next_step="Name one, as in 「札幌の明日の天気」.")
-        return self.report(task.topic, task.urls, "standard", file_path)
-
-    def _forecast(self, place: str, file_path: str | None) -> Ending:
-        (lookup,) = built_in(["weather"], self.kit)
-
-        def weather(place: str) -> Observation:
-            if file_path and not file_path.lower().endswith((".txt", ".md")):
-                raise ToolError("A forecast is saved as plain text. Name a .txt or .md file.")
-            forecast = lookup.call(place=place)
-            assert isinstance(forecast, Observation)
-            if file_path:
-                self.kit.workspace.write(file_path, f"{forecast.answer}\n".encode())
-            return forecast
-
-        return self._alone(Tool("weather", "", Effect.WRITE, weather), Call("weather", {"place": place}))
-
-    def _alone(self, tool: Tool, call: Call) -> Ending:
+    def call_alone(self, tool: Tool, call: Call) -> Ending:
+        """A run that is this one call."""
         (outcome,) = Toolbox([tool], self.kit).call_all("tool:1", [call])
         seen = outcome.observation
         if outcome.error:

@@ -36,6 +36,9 @@ class RunReach:
 
     def search(self, query: str) -> list[Hit]:
         def search() -> list[Hit]:
+            bundles = set(self._services.settings.tools or ())
+            if bundles & {"research", "search", "wikipedia"} == {"wikipedia"}:
+                return self._services.wikipedia().search(query, language_of(query))
             searcher = self._services.searcher()
             background(self._prepare_to_read)  # no sooner, or it would hold up the request
             return searcher.search(query)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from research_agent.app.jobs import Job, chosen_tools
+from research_agent.app.model_free import without_model
 from research_agent.app.results import INTERRUPTED, result_of, usage_of
 from research_agent.app.services import Services
 from research_agent.app.setup import SET_UP_A_MODEL, kept_settings, restored_settings
@@ -173,17 +174,17 @@ class Runner:
         if options["job"] == "research":
             question = task.topic if task.urls or _report_file(task) else task.text
             return job.report(question, task.urls, options["depth"], options["file_path"])
-        return job.agent() if self.settings.has_model else job.without_model()
+        return job.agent() if self.settings.has_model else without_model(job)
 
     def _check_needs_no_model(self, task: Task) -> None:
         from research_agent.web.jma.question import asks_weather
 
         bundles = self.settings.tools
         usable = {"research", "search", "wikipedia"} | ({"web"} if task.urls or self.settings.docs else set())
-        wants_forecast = task.saves_plainly and asks_weather(task.text)
-        if wants_forecast:
+        if asks_weather(task.text):
             usable.add("weather")
-        if not (task.is_plain_research or wants_forecast) or (bundles and usable.isdisjoint(bundles)):
+            task = read_task(task.text.replace("お願いします", "教えて").replace("お願い", "教えて"))
+        if not task.is_plain_research or (bundles and usable.isdisjoint(bundles)):
             raise SetupError("This task needs a model, and none is set up.", next_step=SET_UP_A_MODEL)
         for name in task.files_to_write:
             self._check_report_path(name)

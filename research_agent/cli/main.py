@@ -14,6 +14,7 @@ import click
 
 from research_agent.cli.output import note, say_json
 from research_agent.errors import BudgetError, ToolError, UserError, exit_code_of
+from research_agent.types import Result
 
 COMMANDS = (
     "run",
@@ -71,8 +72,12 @@ def invoke(arguments: Sequence[str]) -> int:
     else:
         return status if isinstance(status, int) else 0
     if "--json" in arguments:
+        is_a_run = arguments[0] in ("run", "research") or " ".join(arguments[:2]) in ("runs show", "runs resume")
+        failure: dict[str, Any] = {"status": "failed", "error": problem} | (
+            {"claims": []} if arguments[0] == "verify" else {}
+        )
         with contextlib.suppress(OSError):
-            say_json({"status": "failed", "error": problem})
+            say_json(Result("failed", "", "", error=problem, exit_code=status) if is_a_run else failure)
     return int(status)
 
 

@@ -90,12 +90,20 @@ class Tool:
     def as_langchain(self, call: Callable[..., Any] | None = None) -> "BaseTool":
         from langchain_core.tools import StructuredTool
 
+        if call is None:
+            return StructuredTool(name=self.name, description=self.description, args_schema=self.schema, func=self.call)
+
+        def by_name(*ordered: Any, **named: Any) -> Any:
+            return call(**dict(zip(self.schema["properties"], ordered, strict=False)), **named)
+
+        # LangChain takes a bare string, which many agents send, only for a tool with a pydantic schema.
         return StructuredTool(
             name=self.name,
             description=self.description,
-            args_schema=self.schema,
-            func=call or self.call,
+            args_schema=self._arguments,
+            func=by_name,
             handle_tool_error=True,
+            handle_validation_error=True,
         )
 
 
