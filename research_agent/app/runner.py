@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -181,10 +182,12 @@ class Runner:
 
         bundles = self.settings.tools
         usable = {"research", "search", "wikipedia"} | ({"web"} if task.urls or self.settings.docs else set())
-        if asks_weather(task.text):
+        # Nothing may be asked after the forecast, as in 「天気を調べて俳句にして」.
+        ends_there = task.is_plain_research or re.search(r"(?:天気|予報|気温)(?:を?お願い.*)?$", task.topic)
+        wants_forecast = task.saves_plainly and ends_there and asks_weather(task.text)
+        if wants_forecast:
             usable.add("weather")
-            task = read_task(task.text.replace("お願いします", "教えて").replace("お願い", "教えて"))
-        if not task.is_plain_research or (bundles and usable.isdisjoint(bundles)):
+        if not (task.is_plain_research or wants_forecast) or (bundles and usable.isdisjoint(bundles)):
             raise SetupError("This task needs a model, and none is set up.", next_step=SET_UP_A_MODEL)
         for name in task.files_to_write:
             self._check_report_path(name)

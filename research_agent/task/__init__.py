@@ -20,6 +20,7 @@ class Task:
     """`topic` is the text without its URLs and its requests to look up and save.
 
     `is_plain_research` means that looking up the topic and saving a report is all that was asked.
+    `saves_plainly` means that no file is to be read or added to, and at most one written.
     """
 
     text: str
@@ -28,6 +29,7 @@ class Task:
     files_to_write: tuple[str, ...]
     topic: str
     is_plain_research: bool
+    saves_plainly: bool = False
 
 
 def read_task(text: str) -> Task:
@@ -46,4 +48,4 @@ def read_task(text: str) -> Task:
     saves_plainly = len(to_write) <= 1 and not APPENDS.search(prose) and all(file.role != "use" for file in files)
     is_plain = bool(topic or urls) and saves_plainly and not asks_for_more
     names = tuple(dict.fromkeys(file.name for file in files))
-    return Task(text, urls, names, to_write, topic, is_plain)
+    return Task(text, urls, names, to_write, topic, is_plain, saves_plainly)
