@@ -1,10 +1,10 @@
 """The loop that every style shares. Run again over a journal, it replays what was done and goes on from there."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from research_agent.agent import repeats
 from research_agent.agent.decider import Decider
 from research_agent.agent.honesty import find_shortfall, not_saved_notice, unsaved_files
 from research_agent.agent.replies import Answer, Malformed
@@ -17,9 +17,6 @@ from research_agent.tools.toolbox import Call, Outcome, Toolbox
 from research_agent.types import Ending
 
 MAX_MALFORMED_IN_A_ROW = 3
-MAX_SAME_RESULT = 3
-MAX_SAME_CALL_IN_A_ROW = 5
-_REPEATED = "\nYou have already done this. Do the next step, or give your final answer."
 _FORECAST_VALUE = re.compile(r"\d\s*(?:℃|°|度|[%％]|degrees)")
 _SAID_CHARS = 400
 
@@ -74,7 +71,7 @@ class Loop:
                     outcomes = self._call(number, calls, reply.extras)
                     if ending := self._finished_by_report(calls, outcomes):
                         return ending
-                    if paid and self._is_stuck():
+                    if paid and repeats.is_stuck(self.turn):
                         return self._hand_over("The model kept repeating the same call.")
 
     def _found_nothing(self) -> bool:
@@ -82,12 +79,15 @@ class Loop:
 
     def _with_forecasts(self, answer: str) -> str:
         """Models misread tables, and JMA's terms ask that its values pass on unchanged and credited."""
-        results = [pair for each in self.turn.exchanges for pair in zip(each.calls, each.observations, strict=False)]
-        forecasts = [text for call, text in results if call.tool == "weather" and not text.startswith("Error: ")]
-        shown = (
-            dict.fromkeys(text.removesuffix(_REPEATED) for text in forecasts) if _FORECAST_VALUE.search(answer) else ()
-        )
-        return "\n\n".join([answer, *shown])
+        if not _FORECAST_VALUE.search(answer):
+            return answer
+        forecasts = [
+            text
+            for exchange in self.turn.exchanges
+            for call, text in zip(exchange.calls, repeats.results(exchange), strict=False)
+            if call.tool == "weather" and not text.startswith("Error: ")
+        ]
+        return "\n\n".join([answer, *dict.fromkeys(forecasts)])
 
     def _correct(self, said: str, correction: str) -> None:
         self.kit.run.watcher.note(f"  ! {shorten(correction, 160)}")
@@ -97,40 +97,18 @@ class Loop:
         exchanges = self.turn.exchanges
         last = exchanges[-1] if exchanges else Exchange([], [])
         changes = any(call.problem is None and self.toolbox.tools[call.tool].effect is Effect.WRITE for call in calls)
-        if changes and _same_calls(last.calls, calls):
+        if changes and repeats.same_calls(last.calls, calls):
             # Asked twice running, an append or a purchase would count twice.
-            outcomes, texts = [], [text.removesuffix(_REPEATED) for text in last.observations]
+            outcomes, texts = [], repeats.results(last)
         else:
             outcomes = self.toolbox.call_all(f"tool:{number}", calls)
             texts = [outcome.observation.text for outcome in outcomes]
         self._found += [each.observation.answer or each.observation.text for each in outcomes if not each.error]
         self._came_up_empty += [each.observation.partial for each in outcomes if not each.error]
-        if self._times_seen(calls, texts):
-            texts[-1] += _REPEATED
+        if repeats.times_seen(Exchange(calls, texts), exchanges):
+            texts[-1] += repeats.REMINDER
         exchanges.append(Exchange(calls, texts, extras=extras))
         return outcomes
-
-    def _times_seen(self, calls: list[Call], texts: list[str]) -> int:
-        plain = [text.removesuffix(_REPEATED) for text in texts]
-        return sum(
-            _same_calls(earlier.calls, calls)
-            and [text.removesuffix(_REPEATED) for text in earlier.observations] == plain
-            for earlier in self.turn.exchanges
-        )
-
-    def _is_stuck(self) -> bool:
-        exchanges = self.turn.exchanges
-        last = exchanges[-1]
-        # 「サイコロを10回」 asks for repeats, and dice repeat their results too.
-        counts = re.findall(
-            r"(\d{1,3})\s*(?:個|回|つ|times|random|numbers)", unicodedata.normalize("NFKC", self.turn.task)
-        )
-        asked = max(map(int, counts), default=0) if last.calls[0].tool == "Random" else 0
-        run_length = max(MAX_SAME_CALL_IN_A_ROW, asked + 2)
-        in_a_row = sum(_same_calls(earlier.calls, last.calls) for earlier in exchanges[-run_length:])
-        return in_a_row >= run_length or self._times_seen(last.calls, last.observations) >= max(
-            MAX_SAME_RESULT, asked + 2
-        )
 
     def _finished_by_report(self, calls: list[Call], outcomes: list[Outcome]) -> Ending | None:
         """When a report is all that was asked for, the model has nothing to add, and could only garble it."""
@@ -154,7 +132,3 @@ class Loop:
         if unsaved := unsaved_files(self.kit):
             lines.append(not_saved_notice(unsaved, self.turn.task))
         return Ending("partial", "\n\n".join(lines), reason, 3)
-
-
-def _same_calls(one: list[Call], other: list[Call]) -> bool:
-    return [replace(call, id="") for call in one] == [replace(call, id="") for call in other]

@@ -21,28 +21,28 @@ def append(text, name="log.txt"):
 @pytest.fixture
 def kills(cli, tmp_path, monkeypatch):
     """For each point at which a command can be killed: a fresh folder in which it was, with a run to resume."""
-    helpers = []
+    killers = []
 
     def each(*arguments, prepare):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        helpers.append(helper := subprocess.Popen([sys.executable, killer.__file__], **pipes))
+        killers.append(process := subprocess.Popen([sys.executable, killer.__file__], **pipes))
         for n in itertools.count(1):
             folder, home = tmp_path / f"work{n}", tmp_path / f"home{n}"
             folder.mkdir()
             monkeypatch.chdir(folder)
             monkeypatch.setenv("RESEARCH_AGENT_HOME", str(home))
             prepare()
-            print(json.dumps([str(folder), str(home), n, arguments]), file=helper.stdin, flush=True)
-            if (status := int(helper.stdout.readline())) != -signal.SIGKILL:
+            print(json.dumps([str(folder), str(home), n, arguments]), file=process.stdin, flush=True)
+            if (status := int(process.stdout.readline())) != -signal.SIGKILL:
                 assert status == 0
                 return
             if cli("runs", "list", "--json").json:
                 yield n
 
     yield each
-    for helper in helpers:
-        helper.kill()
-        helper.wait()
+    for process in killers:
+        process.kill()
+        process.wait()
 
 
 def test_a_kill_at_any_point_repeats_no_call_append_or_purchase(cli, model, kills):
