@@ -14,7 +14,7 @@ from research_agent.cli.main import cli as root_command
 PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-COMMAND = re.compile(r"(?:^|^\$ |/bin/)research-agent (.+)", re.MULTILINE)
+COMMAND = re.compile(r"(?:^|^\$ |\.venv/bin/)research-agent (.+)", re.MULTILINE)
 
 
 def commands(page, *, runnable):

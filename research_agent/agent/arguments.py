@@ -100,6 +100,8 @@ def _unpacked(text: str, tool: Tool) -> Any:
 
 def _renamed(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
     parameters, required = tool.schema["properties"], tool.schema["required"]
+    if list(parameters) == ["tool_input"] and len(given) == 1:  # LangChain's stand-in name for a tool's one string
+        return {"tool_input": next(iter(given.values()))}
     spellings = dict.fromkeys(_ANY_INPUT, required[0]) if len(required) == len(given) == 1 else {}
     spellings |= {spelt: name for name in parameters for spelt in _SYNONYMS.get(name, ())}
     spellings |= {plain_name(name): name for name in parameters}
