@@ -136,6 +136,10 @@ class Settings:
     def has_model(self) -> bool:
         return not self.no_model and bool(self.openai_api_key or self.openai_base_url)
 
+    @property
+    def uses_web(self) -> bool:
+        return self.web or not self.docs
+
     def redact(self, text: str) -> str:
         """`text` without any of our keys."""
         for name in SECRETS:

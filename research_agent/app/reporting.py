@@ -26,7 +26,7 @@ class RunReach:
         self._prefix, self._unreadable = prefix, unreadable
         self.has_model = model is not None
         self.has_documents = bool(services.settings.docs)
-        self.has_web = services.settings.web or not self.has_documents
+        self.has_web = services.settings.uses_web
         self.cut_short: str | None = None
         self.pages: dict[str, Document] = {}
 

@@ -94,4 +94,4 @@ class Kit:
 
     @property
     def uses_web(self) -> bool:
-        return self.settings.web or not self.settings.docs
+        return self.settings.uses_web
