@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from research_agent.research.pipeline import research
-from research_agent.research.report import Report
+from research_agent.reports.pipeline import research
+from research_agent.reports.report import Report
 from research_agent.text.plain import squash
 from research_agent.types import Document, Hit, Passage, Skipped
 

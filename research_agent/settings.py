@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote_plus, urlsplit
+from zoneinfo import ZoneInfo
 
 from platformdirs import user_config_path, user_data_path
 
@@ -15,6 +17,7 @@ from research_agent.types import STYLES
 
 APP_NAME = "research-agent"
 SEARCH_PROVIDERS = ("serpapi", "brave", "tavily", "searxng", "keyless")
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
 CONFIG_VERSION = 1
 # Local servers are given stand-in keys such as "ollama", which must not be cut out of ordinary text.
 SHORTEST_SECRET = 10
@@ -71,6 +74,13 @@ def _switch(value: Any) -> bool:
     return _choice("true", "1", "yes", "on", "false", "0", "no", "off")(value) in ("true", "1", "yes", "on")
 
 
+def _zone(value: Any) -> str:
+    try:
+        return ZoneInfo(str(value).strip()).key
+    except (LookupError, OSError, ValueError):
+        raise ValueError("expected a zone such as Asia/Tokyo or UTC") from None
+
+
 def _price(value: Any) -> tuple[float, ...]:
     price = tuple(map(float, _names(value)))
     if len(price) != 2 or not all(0 <= part < 10**6 for part in price):
@@ -90,6 +100,10 @@ class Settings:
 
     home: Path = field(default_factory=lambda: user_data_path(APP_NAME), metadata={"parse": _path})
     output_dir: Path = _setting(Path("outputs"), _path, guarded=True)
+    language: str | None = _setting(None, _choice("ja", "en"))
+    timezone: str = _setting("Asia/Tokyo", _zone)
+    place: str | None = _setting(None)
+    contact: str | None = _setting(None)
 
     model: str = _setting("gpt-6-luna")
     no_model: bool = _setting(False, _switch)
@@ -98,6 +112,7 @@ class Settings:
     context_tokens: int | None = _setting(None, _positive(int))
     constrain: str = _setting("auto", _choice("auto", "on", "off"))
     price: tuple[float, float] | None = _setting(None, _price)
+    effort: str | None = _setting(None, _choice(*EFFORTS))
     model_timeout: float | None = _setting(None, _positive(float))
 
     agent: str = _setting(STYLES[0], _choice(*STYLES))
@@ -122,6 +137,7 @@ class Settings:
     line_channel_secret: str | None = _setting(None, _key, variable="LINE_CHANNEL_SECRET")
     line_channel_access_token: str | None = _setting(None, _key, variable="LINE_CHANNEL_ACCESS_TOKEN")
     line_users: tuple[str, ...] = _setting((), _names)
+    line_mention_only: bool = _setting(False, _switch)
 
     # A proxy or mirror in place of the service's scheme and host.
     serpapi_url: str = _setting("https://serpapi.com", _url)
@@ -139,6 +155,10 @@ class Settings:
     @property
     def uses_web(self) -> bool:
         return self.web or not self.docs
+
+    def now(self) -> datetime:
+        """The time on the user's clock, whatever zone the host is in."""
+        return datetime.now(ZoneInfo(self.timezone))
 
     def redact(self, text: str) -> str:
         """`text` without any of our keys."""

@@ -3,12 +3,14 @@
 `ThreadPoolExecutor` joins its workers at exit, so one hung request would outlast Ctrl-C and `--timeout`.
 """
 
+import functools
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -25,3 +27,19 @@ def background(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Futur
 
     threading.Thread(target=run, daemon=True).start()
     return future
+
+
+def once(make: Callable[[S], T]) -> Callable[[S], T]:
+    """A method whose result is kept. Unlike with functools.cache, threads that ask together get the same object."""
+    name = f"_made_{make.__name__}"
+
+    @functools.wraps(make)
+    def get(self: S) -> T:
+        kept = vars(self)
+        with kept.setdefault(f"{name}_lock", threading.Lock()):
+            if name not in kept:
+                kept[name] = make(self)
+            made: T = kept[name]
+            return made
+
+    return get

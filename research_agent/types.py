@@ -6,6 +6,8 @@ from typing import Any, Literal
 Language = Literal["ja", "en"]
 Status = Literal["done", "partial", "failed"]
 Verdict = Literal["supported", "unsupported", "unreadable", "uncited"]
+ClaimKind = Literal["fact", "calculation", "inference", "gap"]
+CheckedBy = Literal["copy", "model", "rules"]
 Depth = Literal["quick", "standard", "deep"]
 STYLES = ("structured-chat", "react", "tools", "self-ask", "docstore")
 
@@ -20,22 +22,36 @@ class Hit:
 
 
 @dataclass(frozen=True)
+class SearchScope:
+    """The sources that a report may use: hosts with their subdomains, and the earliest ISO date. Exclusion wins."""
+
+    sites: tuple[str, ...] = ()
+    excluded_sites: tuple[str, ...] = ()
+    since: str | None = None
+
+
+@dataclass(frozen=True)
 class Document:
     """The main text of a page or file.
 
     `text` has one paragraph a line, headings start with "#", and a form feed separates the pages of a PDF.
-    `url` is a path for a local file.
+    `url` is a path for a local file. `published` is an ISO date. `notes` tell the user what was not read.
     """
 
     url: str
     title: str
     text: str
     links: tuple[str, ...] = ()
+    published: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A stretch of a document's own text. `position` is its place in the document, from 0."""
+    """A stretch of a document's own text. `position` is its place in the document, from 0.
+
+    `heading` holds every heading above it. `place` names its sheet or slide, as `page` does its page of a PDF.
+    """
 
     url: str
     title: str
@@ -43,6 +59,8 @@ class Passage:
     heading: str = ""
     page: int | None = None
     position: int = 0
+    place: str = ""
+    published: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +78,7 @@ class Source:
     n: int
     url: str
     title: str
+    published: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,17 +91,27 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Claim:
-    """A sentence of a report and the result of checking it. `reason` says why it is not supported."""
+    """A sentence of a report and the result of checking it. `reason` says why it is not supported.
+
+    `urls` are all the sources that it rests on, and `url` is the first. An inference or a gap is `uncited`.
+    """
 
     text: str
     verdict: Verdict
     url: str | None = None
     quote: str | None = None
     reason: str | None = None
+    urls: tuple[str, ...] = ()
+    kind: ClaimKind = "fact"
+    checked_by: CheckedBy | None = None
+
+    def __post_init__(self) -> None:
+        if self.url and not self.urls:
+            object.__setattr__(self, "urls", (self.url,))
 
 
 @dataclass(frozen=True)
-class Step:
+class ToolStep:
     """A tool call that was started."""
 
     tool: str
@@ -119,7 +148,7 @@ class Result:
     status: Status
     answer: str
     run_id: str
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ToolStep] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from research_agent.agent.arguments import find_tool, plain_name
-from research_agent.agent.loose_json import CutOffError, NotJSONError, read_value, read_whole
+from research_agent.text.loose_json import CutOffError, NotJSONError, read_value, read_whole
 from research_agent.tools.base import Effect, Tool
 
 FINAL = "Final Answer"

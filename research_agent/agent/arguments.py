@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from research_agent.agent.loose_json import CutOffError, NotJSONError, read_whole
 from research_agent.errors import ToolError
+from research_agent.text.loose_json import CutOffError, NotJSONError, read_whole
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.toolbox import Call
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from research_agent.agent.arguments import fit_call
 from research_agent.agent.examples import examples
-from research_agent.agent.loose_json import NotJSONError, read_whole
 from research_agent.agent.replies import CUT_OFF, Decision, Malformed, read_reply
 from research_agent.agent.schemas import describe_tools, reply_format
 from research_agent.agent.styles import STYLES, prompt_text
@@ -17,6 +16,7 @@ from research_agent.models.langchain import chat_model
 from research_agent.models.model import Model
 from research_agent.models.pricing import estimate_tokens
 from research_agent.models.wire import Completion
+from research_agent.text.loose_json import NotJSONError, read_whole
 from research_agent.text.plain import language_of
 from research_agent.tools.kit import Kit
 from research_agent.tools.toolbox import MAX_CALLS_PER_REPLY, Call, Toolbox

@@ -8,9 +8,9 @@ from typing import Any
 
 from research_agent.agent.actions import ASIDE_KEYS, FINAL_NAMES, Action, label, read_function_call, whole_answer
 from research_agent.agent.arguments import find_tool, fit_call, plain_name
-from research_agent.agent.loose_json import CutOffError, NotJSONError, read_whole
 from research_agent.agent.scanner import Found, scan, without_fence
 from research_agent.errors import ToolError
+from research_agent.text.loose_json import CutOffError, NotJSONError, read_whole
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.toolbox import MAX_CALLS_PER_REPLY, Call
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from research_agent.agent.actions import FINAL, Action, actions_in, label, read_labelled, read_tagged, whole_answer
-from research_agent.agent.loose_json import CutOffError, NotJSONError, read_value, read_whole
+from research_agent.text.loose_json import CutOffError, NotJSONError, read_value, read_whole
 from research_agent.tools.base import Tool
 
 _CONTEXT_CHARS = 200

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 from research_agent.app.runner import Runner
 from research_agent.app.services import Services
 from research_agent.errors import SetupError
-from research_agent.run.door import Watcher
+from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
 from research_agent.types import Claim, Depth, Result
 

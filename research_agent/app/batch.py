@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from research_agent.app.kept_settings import has_same_means
 from research_agent.app.results import result_of
 from research_agent.app.runner import Runner
-from research_agent.app.setup import has_same_means
 from research_agent.errors import SetupError, ToolError, UserError
-from research_agent.run.door import Watcher
-from research_agent.run.journal import RunEntry
+from research_agent.runs.journal import RunEntry
+from research_agent.runs.run import Watcher
 from research_agent.task import MAX_TASK_CHARS, read_task
 from research_agent.text.plain import decode
 from research_agent.threads import background

@@ -19,8 +19,8 @@ from research_agent.models.pricing import cost_cap
 from research_agent.settings import Settings, config_path, load_settings
 from research_agent.threads import background
 from research_agent.tools.outside import Origin, origins_of
+from research_agent.weather.urls import BOSAI
 from research_agent.web.fetch import Fetched
-from research_agent.web.jma.urls import BOSAI
 
 REQUEST_SECONDS = 5.0
 CHECK_SECONDS = 15.0
@@ -142,7 +142,7 @@ def _model(services: Services) -> _Seen:
 
 
 def _search(services: Services) -> _Seen:
-    searcher = services.searcher()
+    searcher = services.web.searcher()
     hits = searcher.search("北海道", "ja")
     better = "For steadier results set SERPAPI_API_KEY, BRAVE_API_KEY, TAVILY_API_KEY or RESEARCH_AGENT_SEARXNG_URL."
     return "ok", f"{searcher.provider} answers; hits: {len(hits)}.", better if searcher.provider == "keyless" else None
@@ -150,7 +150,7 @@ def _search(services: Services) -> _Seen:
 
 def _jma(services: Services) -> _Seen:
     url = f"{BOSAI}/forecast/data/overview_forecast/130000.json"
-    if b"reportDatetime" in services.fetcher().get(url, seconds=REQUEST_SECONDS).body:
+    if b"reportDatetime" in services.web.fetcher().get(url, seconds=REQUEST_SECONDS).body:
         return "ok", "It gives forecasts.", None
     return "failed", "Its reply is not a forecast.", "Check RESEARCH_AGENT_JMA_URL and any proxy."
 
@@ -179,4 +179,6 @@ def _outside(origin: Origin) -> _Seen:
 
 
 def _get(services: Services, url: str, token: str) -> Fetched:
-    return services.fetcher().get_service(url, headers={"Authorization": f"Bearer {token}"}, seconds=REQUEST_SECONDS)
+    return services.web.fetcher().get_service(
+        url, headers={"Authorization": f"Bearer {token}"}, seconds=REQUEST_SECONDS
+    )

@@ -7,16 +7,18 @@ from typing import Any
 
 import msgspec
 
-from research_agent.app.reporting import RunReach, write_report
+from research_agent.app.reporting import write_report
 from research_agent.app.services import Services
 from research_agent.app.session import Session
 from research_agent.errors import BudgetError, ToolError
 from research_agent.models.model import Model
 from research_agent.models.pricing import price_of
-from research_agent.run.door import Run
-from research_agent.run.workspace import Workspace
+from research_agent.reports.steps import ReportSteps
+from research_agent.runs.run import Run
+from research_agent.runs.workspace import Workspace
 from research_agent.settings import Settings
 from research_agent.task import Task
+from research_agent.text.urls import canonical_url, find_urls
 from research_agent.threads import background
 from research_agent.tools.base import Effect, Observation, Tool
 from research_agent.tools.bundles import DEFAULT_BUNDLES, built_in
@@ -24,7 +26,6 @@ from research_agent.tools.kit import Kit
 from research_agent.tools.outside.lending import within_run
 from research_agent.tools.toolbox import Call, Toolbox
 from research_agent.types import Claim, Depth, Document, Ending
-from research_agent.web.urls import canonical_url, find_urls
 
 OBSERVATION_CHARS = 4000
 
@@ -109,7 +110,8 @@ class Job:
     def _research(
         self, question: str, queries: Sequence[str] | None, urls: Sequence[str], depth: Depth, file_path: str | None
     ) -> Observation:
-        reach = RunReach(self._run, self._services, self._model, self._run.step_key, self._unreadable)
+        index = self._services.index() if self._settings.docs else None
+        reach = ReportSteps(self._settings, self._run, self._model, self._services.web, index, self._unreadable)
         return write_report(self.kit, reach, question, queries, urls, depth, file_path)
 
     def _tools(self) -> list[Tool]:
@@ -127,7 +129,7 @@ class Job:
         texts = [text for text in texts if find_urls(text)]
         if not texts:
             return []
-        from research_agent.research.verify.report import verify_report
+        from research_agent.citations.report import verify_report
 
         pages = {canonical_url(url): page for url, page in self.kit.pages.items()}
 
@@ -136,7 +138,7 @@ class Job:
                 return pages[canonical_url(url)]
             if canonical_url(url) not in self.kit.memory.read:
                 raise ToolError("It was never read.")
-            return self._run.wait(background(self._services.reader().read, url))  # read before this process began
+            return self._run.wait(background(self._services.web.reader().read, url))  # read before this process began
 
         try:
             return [claim for text in texts for claim in verify_report(text, read) if claim.verdict != "uncited"]
@@ -145,10 +147,10 @@ class Job:
 
 
 def _load_for_reports() -> None:
-    from research_agent.documents.extract import warm_up
+    from research_agent.documents.readers.extract import warm_up
 
     warm_up()
-    importlib.import_module("research_agent.research.pipeline")
+    importlib.import_module("research_agent.reports.pipeline")
 
 
 def _writes_prose(call: Call) -> bool:

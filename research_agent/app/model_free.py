@@ -24,7 +24,7 @@ _WHEN_AND_WEATHER = re.compile(
 
 
 def without_model(job: Job) -> Ending:
-    from research_agent.web.jma.question import asks_weather
+    from research_agent.weather.question import asks_weather
 
     kit, task = job.kit, job.kit.task
     kit.run.watcher.note(_NOTICE[language_of(task.text)])

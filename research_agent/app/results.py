@@ -5,11 +5,11 @@ from dataclasses import replace
 import msgspec
 
 from research_agent.app.services import Services
-from research_agent.run.changes import FileChanges
-from research_agent.run.journal import Journal, RunEntry
-from research_agent.run.workspace import shown
+from research_agent.runs.changes import FileChanges
+from research_agent.runs.journal import Journal, RunEntry
+from research_agent.runs.workspace import shown
 from research_agent.tools.base import Observation
-from research_agent.types import Ending, Evidence, Result, Source, Step, Usage
+from research_agent.types import Ending, Evidence, Result, Source, ToolStep, Usage
 
 INTERRUPTED = Ending("partial", "", "Interrupted.", 130, can_resume=True)
 
@@ -34,7 +34,7 @@ def result_of(services: Services, entry: RunEntry) -> Result:
         status=ending.status,
         answer=ending.answer,
         run_id=entry.id,
-        steps=[Step(step.request["tool"], step.request["args"], step.result is not None) for step in steps],
+        steps=[ToolStep(step.request["tool"], step.request["args"], step.result is not None) for step in steps],
         files=[shown(path) for path in FileChanges(journal, entry.id).written()],
         sources=list(sources.values()),
         evidence=evidence,

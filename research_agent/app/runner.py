@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any, cast
 
 from research_agent.app.jobs import Job, chosen_tools
+from research_agent.app.kept_settings import SET_UP_A_MODEL, kept_settings, restored_settings
 from research_agent.app.model_free import without_model
 from research_agent.app.results import INTERRUPTED, result_of, usage_of
 from research_agent.app.services import Services
-from research_agent.app.setup import SET_UP_A_MODEL, kept_settings, restored_settings
 from research_agent.errors import BudgetError, SetupError, ToolError, UserError, exit_code_of
 from research_agent.models.pricing import cost_cap
-from research_agent.run.budget import Budget
-from research_agent.run.changes import FileChanges
-from research_agent.run.door import Run, Watcher
-from research_agent.run.journal import RunEntry
-from research_agent.run.workspace import confine, shown
+from research_agent.runs.budget import Budget
+from research_agent.runs.changes import FileChanges
+from research_agent.runs.journal import RunEntry
+from research_agent.runs.run import Run, Watcher
+from research_agent.runs.workspace import confine, shown
 from research_agent.task import MAX_TASK_CHARS, Task, read_task
 from research_agent.text.plain import shorten
 from research_agent.tools.base import Tool
@@ -178,7 +178,7 @@ class Runner:
         return job.agent() if self.settings.has_model else without_model(job)
 
     def _check_needs_no_model(self, task: Task) -> None:
-        from research_agent.web.jma.question import asks_weather
+        from research_agent.weather.question import asks_weather
 
         bundles = self.settings.tools
         usable = {"research", "search", "wikipedia"} | ({"web"} if task.urls or self.settings.docs else set())
@@ -193,7 +193,7 @@ class Runner:
             self._check_report_path(name)
 
     def _check_report_path(self, name: str) -> None:
-        from research_agent.research.render import format_of
+        from research_agent.reports.render import format_of
 
         try:
             confine(self.settings.output_dir, name)

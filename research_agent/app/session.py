@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from research_agent.run.door import Run
+from research_agent.runs.run import Run
 from research_agent.tools.kit import Memory
 
 MAX_TURNS = 20

@@ -5,12 +5,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from research_agent.app.services import Services
+from research_agent.citations.report import verify_report
 from research_agent.errors import ToolError, UserError
 from research_agent.models.model import Model
 from research_agent.models.pricing import cost_cap, price_of
-from research_agent.research.verify.report import verify_report
-from research_agent.run.budget import Budget
-from research_agent.run.door import Run, Watcher
+from research_agent.runs.budget import Budget
+from research_agent.runs.run import Run, Watcher
 from research_agent.text.plain import decode
 from research_agent.types import Claim, Document, Ending
 
@@ -28,7 +28,7 @@ def verify(services: Services, report: str | Path, watcher: Watcher) -> list[Cla
     def read(target: str) -> Document:
         try:
             is_web = target.lower().startswith(("http://", "https://"))
-            page = services.reader().read(target) if is_web else _read_local(target, [*roots, *folders])
+            page = services.web.reader().read(target) if is_web else _read_local(target, [*roots, *folders])
         except ToolError as error:
             watcher.note(f"Cannot read {target}: {error}")
             raise
@@ -72,7 +72,7 @@ def _text_of(path: Path) -> str:
 
 
 def _read_local(target: str, roots: list[Path]) -> Document:
-    from research_agent.documents.extract import read_file
+    from research_agent.documents.readers.extract import read_file
 
     for root in roots:
         folder = root if root.is_dir() else root.parent

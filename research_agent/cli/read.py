@@ -37,12 +37,12 @@ def command(source: str, fresh: bool, as_json: bool) -> None:
 def _read(source: str, fresh: bool, settings: "Settings") -> Document:
     import os.path
 
-    from research_agent.web.urls import clean_url
+    from research_agent.text.urls import clean_url
 
     # Unlike Path's, these two never raise, whatever was typed.
     path = Path(os.path.expanduser(source))  # noqa: PTH111
     if source and os.path.exists(path):  # noqa: PTH110
-        from research_agent.documents.extract import read_file
+        from research_agent.documents.readers.extract import read_file
 
         return read_file(path)
     # A mistyped file name such as notes.log must not be taken for a host.
@@ -50,7 +50,6 @@ def _read(source: str, fresh: bool, settings: "Settings") -> Document:
         raise ToolError("There is no such file, and it is not a URL that starts with https:// or http://.")
     url = clean_url(source)
 
-    from research_agent.web.fetch import Fetcher
-    from research_agent.web.pages import PageReader
+    from research_agent.app.services import Services
 
-    return PageReader(settings, Fetcher(settings)).read(url, fresh=fresh)
+    return Services(settings).web.reader().read(url, fresh=fresh)

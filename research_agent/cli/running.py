@@ -12,7 +12,7 @@ from research_agent.text.plain import language_of, printable, squash
 
 if TYPE_CHECKING:
     from research_agent.app.runner import Runner
-    from research_agent.run.door import Watcher
+    from research_agent.runs.run import Watcher
     from research_agent.types import Result
 
 
@@ -33,7 +33,7 @@ def tell(progress: str) -> None:
 
 
 def terminal() -> "Watcher":
-    from research_agent.run.door import Watcher
+    from research_agent.runs.run import Watcher
 
     def draft(text: str) -> None:
         with contextlib.suppress(OSError):
@@ -50,8 +50,8 @@ def terminal() -> "Watcher":
 
 def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
     """Run, print the result and its receipt, and return the exit status."""
-    from research_agent.app.receipt import receipt
     from research_agent.app.runner import Interrupted
+    from research_agent.runs.receipt import receipt
 
     try:
         result = start()

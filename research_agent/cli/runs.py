@@ -13,7 +13,7 @@ from research_agent.cli.running import open_runner, show, terminal
 from research_agent.text.plain import language_of, shorten
 
 if TYPE_CHECKING:
-    from research_agent.run.journal import StepEntry
+    from research_agent.runs.journal import StepEntry
 
 _SHOWN_CHARS = 300
 
@@ -50,8 +50,8 @@ def list_runs(limit: int | None, as_json: bool) -> None:
 @json_option
 def show_run(name: str, full: bool, as_json: bool) -> None:
     """Show a run's prompts, replies, tool calls, timings and cost."""
-    from research_agent.app.receipt import receipt
     from research_agent.app.results import result_of
+    from research_agent.runs.receipt import receipt
 
     with open_runner() as runner:
         entry = runner.services.journal().find(name)

@@ -16,9 +16,9 @@ def command(place: tuple[str, ...], english: bool, as_json: bool) -> None:
     Needs no model and no key.
     """
     from research_agent.settings import load_settings
+    from research_agent.weather.describe import describe
+    from research_agent.weather.service import Weather
     from research_agent.web.fetch import Fetcher
-    from research_agent.web.jma.describe import describe
-    from research_agent.web.jma.service import Weather
 
     settings = load_settings()
     forecast = Weather(settings, Fetcher(settings)).forecast(" ".join(place))

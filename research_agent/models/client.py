@@ -17,7 +17,7 @@ from research_agent.errors import UserError
 from research_agent.models import failures
 from research_agent.models.failures import RejectedCallError as RejectedCallError
 from research_agent.models.wire import Completion, ServerError, read_completion
-from research_agent.run.budget import Budget
+from research_agent.runs.budget import Budget
 from research_agent.settings import Settings
 
 OPENAI_URL = "https://api.openai.com/v1"

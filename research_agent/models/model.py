@@ -10,7 +10,7 @@ from research_agent.models.client import ChatClient
 from research_agent.models.failures import RejectedCallError, overflow_error
 from research_agent.models.pricing import Price, estimate_tokens
 from research_agent.models.wire import Completion
-from research_agent.run.door import Run
+from research_agent.runs.run import Run
 
 SHORTEST_USEFUL_REPLY = 100
 SMALLEST_CONTEXT = 2000

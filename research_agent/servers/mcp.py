@@ -18,7 +18,7 @@ from research_agent.app.runner import Runner
 from research_agent.app.services import Services
 from research_agent.app.verifying import MAX_REPORT_BYTES, verify
 from research_agent.errors import BudgetError, ToolError, UserError
-from research_agent.run.door import Watcher
+from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
 from research_agent.threads import background
 from research_agent.types import STYLES, Depth, Ending, Result

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from research_agent.task.files import find_files, same_file_name
 from research_agent.task.request import APPENDS, FILE, URL, read_request
-from research_agent.web.urls import find_urls
+from research_agent.text.urls import find_urls
 
 __all__ = ["MAX_TASK_CHARS", "Task", "read_task", "same_file_name"]
 

@@ -17,7 +17,9 @@ def tools(kit: Kit) -> list[Tool]:
 
     def opened(url: str) -> Document:
         if url not in kit.pages:
-            kit.pages[url] = kit.clients.index().document(url) if kit.settings.docs else kit.clients.reader().read(url)
+            kit.pages[url] = (
+                kit.clients.index().document(url) if kit.settings.docs else kit.clients.web.reader().read(url)
+            )
         return kit.pages[url]
 
     @tool(Effect.READ, name="Search")
@@ -26,12 +28,12 @@ def tools(kit: Kit) -> list[Tool]:
         if local := bool(kit.settings.docs):
             found = list(dict.fromkeys((each.url, each.title) for each in kit.clients.index().search(query, 20)))
         else:
-            found = [(hit.url, hit.title) for hit in kit.clients.wikipedia().search(query, language_of(query))]
+            found = [(hit.url, hit.title) for hit in kit.clients.web.wikipedia().search(query, language_of(query))]
         if not found:
             raise ToolError("There is no such article. Search for another name.")
         url, title = next((each for each in found if squash(each[1]) == squash(query)), found[0])
         if not local:
-            kit.pages[url] = kit.clients.wikipedia().article(title, language_of(query))
+            kit.pages[url] = kit.clients.web.wikipedia().article(title, language_of(query))
         similar = ", ".join([other for _, other in found if other != title][:5])
         beginning = as_data(shorten(opened(url).text, kit.observation_chars() // 3), f"{title} {url}")
         text = f"{beginning}\nSimilar: {similar}" if similar else beginning

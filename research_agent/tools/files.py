@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from research_agent.errors import ToolError
-from research_agent.run.workspace import MAX_FILE_BYTES, shown
+from research_agent.runs.workspace import MAX_FILE_BYTES, shown
 from research_agent.task import same_file_name
 from research_agent.text.plain import printable
 from research_agent.tools.base import Effect, Observation, Tool, as_data, tool
@@ -37,7 +37,7 @@ def tools(kit: Kit) -> list[Tool]:
     @tool(Effect.READ)
     def read_file(file_path: str, part: int = 1) -> Observation:
         """Read a saved file."""
-        from research_agent.documents.extract import read_file as read
+        from research_agent.documents.readers.extract import read_file as read
 
         if document := _local_document(kit, file_path):
             return show_document(kit, document, part, private=True)

@@ -5,31 +5,26 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import unquote
 
-from research_agent.run.door import Run
-from research_agent.run.workspace import Workspace
+from research_agent.runs.run import Run
+from research_agent.runs.workspace import Workspace
 from research_agent.settings import Settings
 from research_agent.task import Task
+from research_agent.text.urls import canonical_url
 from research_agent.tools.base import Observation
 from research_agent.types import Depth, Document
-from research_agent.web.urls import canonical_url
 
 if TYPE_CHECKING:
-    from research_agent.documents.index import LocalIndex
+    from research_agent.documents.search.index import LocalIndex
     from research_agent.pantry.store import Pantry
-    from research_agent.web.jma.service import Weather
-    from research_agent.web.pages import PageReader
-    from research_agent.web.search.arxiv import Arxiv
-    from research_agent.web.search.searcher import Searcher
-    from research_agent.web.search.wikipedia import Wikipedia
+    from research_agent.weather.service import Weather
+    from research_agent.web.clients import WebClients
 
 
 class Clients(Protocol):
     """Each is made on first use."""
 
-    def reader(self) -> "PageReader": ...
-    def searcher(self) -> "Searcher": ...
-    def wikipedia(self) -> "Wikipedia": ...
-    def arxiv(self) -> "Arxiv": ...
+    web: "WebClients"
+
     def weather(self) -> "Weather": ...
     def pantry(self) -> "Pantry": ...
     def index(self) -> "LocalIndex": ...

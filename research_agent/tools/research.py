@@ -1,9 +1,9 @@
 """The `research` bundle. The pipeline saves its report itself, so the model never retypes it."""
 
+from research_agent.text.urls import find_urls
 from research_agent.tools.base import Effect, Observation, Tool, tool
 from research_agent.tools.files import replacement_concern
 from research_agent.tools.kit import Kit
-from research_agent.web.urls import find_urls
 
 MAX_QUERIES = 3
 

@@ -17,7 +17,7 @@ def tools(kit: Kit) -> list[Tool]:
         """Search for keywords. Gives titles, URLs and snippets."""
         passages = kit.clients.index().search(query, MAX_HITS // 2 + 1) if kit.settings.docs else []
         local = [Hit(passage.title, passage.url, passage.text) for passage in passages]
-        found = kit.clients.searcher().search(query, locale(kit, query))[:MAX_HITS] if kit.uses_web else []
+        found = kit.clients.web.searcher().search(query, locale(kit, query))[:MAX_HITS] if kit.uses_web else []
         if not local and not kit.uses_web:
             return _what_there_is(kit)
         # In turns, so that neither kind is cut off in a small context.

@@ -21,7 +21,7 @@ def tools(kit: Kit) -> list[Tool]:
 
 
 def look_up(kit: Kit, place: str) -> Observation:
-    from research_agent.web.jma.describe import describe, describe_briefly
+    from research_agent.weather.describe import describe, describe_briefly
 
     forecast = kit.clients.weather().forecast(place)
     source = (forecast.url, f"気象庁 {forecast.area}")

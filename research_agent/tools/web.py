@@ -1,10 +1,10 @@
 """The `web` bundle: reading a page."""
 
 from research_agent.errors import ToolError
+from research_agent.text.urls import clean_url, find_urls
 from research_agent.tools.base import Effect, Observation, Tool, as_data, numbered, tool
 from research_agent.tools.kit import Kit
 from research_agent.types import Document
-from research_agent.web.urls import clean_url, find_urls
 
 
 def tools(kit: Kit) -> list[Tool]:
@@ -22,7 +22,7 @@ def tools(kit: Kit) -> list[Tool]:
         """Read the text at a URL."""
         if is_local(url):
             return show_document(kit, kit.clients.index().document(url.strip()), part, private=True)
-        return show_document(kit, kit.clients.reader().read(clean_url(url)), part)
+        return show_document(kit, kit.clients.web.reader().read(clean_url(url)), part)
 
     return [requests_get]
 
@@ -39,7 +39,7 @@ def show_document(kit: Kit, document: Document, part: int, *, private: bool = Fa
 
 
 def in_parts(kit: Kit, document: Document, part: int) -> str:
-    from research_agent.documents.excerpt import excerpt
+    from research_agent.documents.search.excerpt import excerpt
 
     text, parts = excerpt(document, kit.task.topic, part, kit.observation_chars())
     more = f"\nThis is part {part} of {parts}. To read on, call again with part={part + 1}." if part < parts else ""

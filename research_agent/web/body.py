@@ -7,7 +7,7 @@ import threading
 
 import requests
 
-from research_agent.documents.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
+from research_agent.documents.readers.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from research_agent.errors import ToolError
 
 # Few downloads may grow large at once, so twenty endless pages take little more memory than three.

@@ -15,12 +15,12 @@ from requests.cookies import RequestsCookieJar
 
 from research_agent.errors import ToolError, UnreachableError
 from research_agent.settings import Settings
+from research_agent.text.urls import canonical_url
 from research_agent.threads import background
 from research_agent.web.addresses import host_and_port, is_listed
 from research_agent.web.body import is_short, read_body, refresh_target
+from research_agent.web.pacing import HostLimit
 from research_agent.web.transport import DroppedError, Line, Transport, explained
-from research_agent.web.turns import HostLimit
-from research_agent.web.urls import canonical_url
 
 MAX_SECONDS = 20.0
 MAX_QUEUE_SECONDS = 20.0

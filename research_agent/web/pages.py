@@ -2,31 +2,34 @@
 
 import contextlib
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from research_agent.errors import ToolError
 from research_agent.settings import Settings
+from research_agent.text.urls import canonical_url
 from research_agent.types import Document
 from research_agent.web.addresses import host_and_port
 from research_agent.web.cache import Entry, PageCache, prune_cache
 from research_agent.web.fetch import Fetched, Fetcher, StatusError
+from research_agent.web.pacing import SharedWork
 from research_agent.web.robots import Robots
 from research_agent.web.search.wikipedia import Wikipedia, article_of
-from research_agent.web.turns import SharedWork
-from research_agent.web.urls import canonical_url
 
 __all__ = ["PageReader", "prune_cache"]
 
 PAGE_KEPT_SECONDS = 6 * 3600
 DATA_KEPT_SECONDS = 60
 _JMA_HOST = "www.jma.go.jp"
+# Puts the body of a reply from this URL into words, if it knows its format.
+Describe = Callable[[str, bytes], str | None]
 
 
 class PageReader:
     """Thread-safe. Threads that want the same page at once share one request."""
 
-    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
-        self._settings, self._fetcher = settings, fetcher
+    def __init__(self, settings: Settings, fetcher: Fetcher, describe_jma: Describe | None = None) -> None:
+        self._settings, self._fetcher, self._describe_jma = settings, fetcher, describe_jma
         self._cache = PageCache(settings)
         self._robots = Robots(fetcher, self._cache)
         self._wikipedia = Wikipedia(settings, fetcher)
@@ -66,7 +69,7 @@ class PageReader:
         is_jma = host_and_port(fetched.url)[0] == _JMA_HOST or fetched.url.startswith(
             f"{self._settings.jma_url}/bosai/"
         )
-        return Entry(_document(fetched, is_jma), visited), _lifetime(fetched, is_jma)
+        return Entry(_document(fetched, self._describe_jma if is_jma else None), visited), _lifetime(fetched, is_jma)
 
     def _article(self, url: str) -> Document | None:
         if named := article_of(url):
@@ -75,13 +78,10 @@ class PageReader:
         return None
 
 
-def _document(fetched: Fetched, is_jma: bool) -> Document:
-    if is_jma:
-        from research_agent.web.jma.describe import describe_reply
-
-        if text := describe_reply(fetched.url, fetched.body):
-            return Document(fetched.url, text.partition("\n")[0].lstrip("# "), text)
-    from research_agent.documents.extract import extract
+def _document(fetched: Fetched, describe: Describe | None) -> Document:
+    if describe and (text := describe(fetched.url, fetched.body)):
+        return Document(fetched.url, text.partition("\n")[0].lstrip("# "), text)
+    from research_agent.documents.readers.extract import extract
 
     return extract(fetched.body, fetched.url, fetched.content_type)
 

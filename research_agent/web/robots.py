@@ -10,7 +10,7 @@ from research_agent.errors import ToolError
 from research_agent.types import Document
 from research_agent.web.cache import Entry, PageCache
 from research_agent.web.fetch import ROBOT_NAME, Fetcher, StatusError
-from research_agent.web.turns import SharedWork
+from research_agent.web.pacing import SharedWork
 
 ROBOTS_TIMEOUT_SECONDS = 3.0
 ROBOTS_KEPT_SECONDS = 3600

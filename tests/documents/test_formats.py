@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pdfs import page, pdf
 
-from research_agent.documents import limits
-from research_agent.documents.extract import extract, read_file
+from research_agent.documents.readers import limits
+from research_agent.documents.readers.extract import extract, read_file
 from research_agent.errors import ToolError
 
 URL = "http://127.0.0.1/data"

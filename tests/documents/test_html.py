@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_agent.documents.extract import extract, warm_up
+from research_agent.documents.readers.extract import extract, warm_up
 from research_agent.errors import ToolError
 from research_agent.threads import background
 

@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pdfs import page, pdf
 
-from research_agent.documents import extract, index
-from research_agent.documents.index import LocalIndex
+from research_agent.documents.readers import extract
+from research_agent.documents.search import index
+from research_agent.documents.search.index import LocalIndex
 from research_agent.errors import SetupError, ToolError
 
 REFRESH = """
 import os, pathlib, sys
-from research_agent.documents import index
+from research_agent.documents.search import index
 index._COMMIT_SECONDS = 0
 forget, calls = index._forget, iter(range(int(sys.argv[1]), -1, -1))
 index._forget = lambda *arguments: forget(*arguments) if next(calls) else os._exit(9)

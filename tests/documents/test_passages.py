@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_agent.documents.excerpt import excerpt
-from research_agent.documents.passages import split_passages
-from research_agent.documents.ranking import rank_passages, score_passages
+from research_agent.documents.search.excerpt import excerpt
+from research_agent.documents.search.passages import split_passages
+from research_agent.documents.search.ranking import rank_passages, score_passages
 from research_agent.errors import ToolError
 from research_agent.text.plain import squash
 from research_agent.types import Document, Passage

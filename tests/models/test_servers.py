@@ -8,7 +8,7 @@ from scripted import action, answer, completion
 from stories import hang, put, refusal, saved
 
 from research_agent.models.wire import ServerError, read_completion
-from research_agent.run.budget import Budget
+from research_agent.runs.budget import Budget
 
 
 @pytest.fixture

@@ -43,12 +43,12 @@ def warm_up():
 
     import research_agent.agent.loop
     import research_agent.app.runner
-    import research_agent.documents.extract
-    import research_agent.research.pipeline
-    import research_agent.research.verify.check
+    import research_agent.citations.check
+    import research_agent.documents.readers.extract
+    import research_agent.reports.pipeline
     import research_agent.text.terms
 
-    research_agent.documents.extract.warm_up()
+    research_agent.documents.readers.extract.warm_up()
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""A `Reach` over documents held in memory, for tests of the report pipeline alone."""
+"""A `ReportSteps` over documents held in memory, for tests of the report pipeline alone."""
 
 import threading
 
-from research_agent.documents.passages import split_passages
-from research_agent.documents.ranking import rank_passages
+from research_agent.documents.search.passages import split_passages
+from research_agent.documents.search.ranking import rank_passages
 from research_agent.types import Document, Hit
 
 
@@ -17,7 +17,7 @@ class Library:
         self.has_model, self.prompt_chars, self.replies = model or bool(replies), prompt_chars, replies
         self.hits, self.pages, self.files, self.unreadable, self.hits_for = [], {}, [], [], {}
         self.searches, self.reads, self.calls, self.memory = [], [], [], {}
-        self.lock = threading.Lock()
+        self.lock, self.cut_short = threading.Lock(), None
 
     @property
     def has_web(self):
@@ -54,7 +54,7 @@ class Library:
     def unreadable_documents(self):
         return self.unreadable
 
-    def ask(self, name, instructions, material, *, max_tokens, live=False):
+    def ask(self, name, instructions, material, *, max_tokens, live=False, on_text=None):
         with self.lock:
             assert name not in dict(self.calls), "each call has a name of its own"
             self.calls.append((name, f"{instructions}\n{material}"))

@@ -19,7 +19,7 @@ from research_agent.settings import load_settings
 from research_agent.threads import background
 from research_agent.web import fetch, transport
 from research_agent.web.fetch import Fetcher
-from research_agent.web.turns import HostLimit
+from research_agent.web.pacing import HostLimit
 
 
 def fetcher(**settings):

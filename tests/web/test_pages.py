@@ -10,6 +10,7 @@ from research_agent.errors import ToolError
 from research_agent.settings import load_settings
 from research_agent.threads import background
 from research_agent.types import Document
+from research_agent.weather.describe import describe_reply
 from research_agent.web.cache import Entry, PageCache
 from research_agent.web.fetch import Fetcher
 from research_agent.web.pages import PageReader, prune_cache
@@ -19,7 +20,7 @@ SALMON = "鮭は秋になると生まれた川を上る。"
 
 def reader(**flags):
     settings = load_settings(**flags)
-    return PageReader(settings, Fetcher(settings))
+    return PageReader(settings, Fetcher(settings), describe_reply)
 
 
 def robots(text):

@@ -9,6 +9,7 @@ from loopback import Response
 
 from research_agent.errors import SetupError, ToolError, UserError
 from research_agent.settings import load_settings
+from research_agent.text.urls import find_urls
 from research_agent.threads import background
 from research_agent.types import Hit
 from research_agent.web.fetch import Fetcher
@@ -17,7 +18,6 @@ from research_agent.web.search.arxiv import Arxiv
 from research_agent.web.search.hits import hits_of
 from research_agent.web.search.searcher import Searcher
 from research_agent.web.search.wikipedia import Wikipedia
-from research_agent.web.urls import find_urls
 
 KEY = "key-0a1b2c3d4e5f"
 URL = "https://example.jp/sake"

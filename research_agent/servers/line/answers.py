@@ -7,12 +7,12 @@ from collections.abc import Callable
 from research_agent.app.results import result_of
 from research_agent.app.runner import Runner
 from research_agent.errors import AmbiguousError, SetupError, ToolError, UserError
-from research_agent.run.door import Watcher
+from research_agent.runs.run import Watcher
 from research_agent.servers.line.events import Message
 from research_agent.task import read_task
 from research_agent.text.plain import printable
 from research_agent.types import Result
-from research_agent.web.jma.question import asks_weather
+from research_agent.weather.question import asks_weather
 
 # A message that the process has died on this often is not tried again.
 MAX_STARTS = 5

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from research_agent.errors import BudgetError, ToolError, UserError
 from research_agent.text.plain import printable, shorten
+from research_agent.text.urls import find_urls
 from research_agent.tools.base import Effect, Observation, Tool, as_data
 from research_agent.tools.outside.stdout import diverted
-from research_agent.web.urls import find_urls
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool

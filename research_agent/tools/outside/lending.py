@@ -10,9 +10,9 @@ from typing import Any
 from research_agent.errors import ToolError
 from research_agent.models.model import Model
 from research_agent.models.wire import Completion
+from research_agent.text.urls import find_urls
 from research_agent.tools.base import Observation, Tool
 from research_agent.tools.kit import Kit
-from research_agent.web.urls import find_urls
 
 _send: ContextVar[Callable[[dict[str, Any]], Completion]] = ContextVar("send")
 

@@ -9,8 +9,8 @@ from research_agent.text.plain import printable
 from research_agent.text.terms import terms
 from research_agent.types import Document, Hit
 from research_agent.web.fetch import Fetcher
+from research_agent.web.pacing import HostLimit
 from research_agent.web.search.hits import MAX_HITS, checked_query
-from research_agent.web.turns import HostLimit
 
 # arXiv's terms: one connection, and three seconds between calls.
 SECONDS_BETWEEN_CALLS = 3.0

@@ -7,8 +7,8 @@ from typing import Any
 
 from research_agent.errors import ToolError
 from research_agent.text.plain import printable, shorten
+from research_agent.text.urls import MAX_URL_CHARS, canonical_url, quotable_url
 from research_agent.types import Hit
-from research_agent.web.urls import MAX_URL_CHARS, canonical_url, quotable_url
 
 MAX_HITS = 10
 MAX_QUERY_CHARS = 400

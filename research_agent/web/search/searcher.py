@@ -4,9 +4,9 @@ from research_agent.settings import Settings
 from research_agent.text.plain import language_of
 from research_agent.types import Hit, Language
 from research_agent.web.fetch import Fetcher
+from research_agent.web.pacing import SharedWork
 from research_agent.web.search import brave, keyless, searxng, serpapi, tavily
 from research_agent.web.search.hits import checked_query
-from research_agent.web.turns import SharedWork
 
 # In order of preference.
 _SERVICES = {

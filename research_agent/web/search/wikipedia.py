@@ -9,12 +9,12 @@ from urllib.parse import quote, unquote
 from research_agent.errors import ToolError
 from research_agent.settings import Settings
 from research_agent.text.plain import printable
+from research_agent.text.urls import quotable_url
 from research_agent.types import Document, Hit, Language
 from research_agent.web.fetch import MAX_QUEUE_SECONDS, MAX_RETRY_AFTER_SECONDS, RETRY_SECONDS, Fetcher
+from research_agent.web.pacing import HostLimit
 from research_agent.web.search.hits import MAX_HITS, checked_query, dig, hits_of, plain
 from research_agent.web.search.service import json_object
-from research_agent.web.turns import HostLimit
-from research_agent.web.urls import quotable_url
 
 MAX_QUERY_CHARS = 300
 # Wikimedia asks for one call at a time, from the whole process.
@@ -99,7 +99,7 @@ def _article_url(title: str, language: Language) -> str:
 
 def _text(extract: str, url: str) -> str:
     if re.match(r"\s*<(?:p|div|link|meta|h[1-6])\b", extract):  # a mirror that ignores `explaintext`
-        from research_agent.documents.extract import extract as extract_page
+        from research_agent.documents.readers.extract import extract as extract_page
 
         page = f'<html><head><meta charset="utf-8"></head><body><article>{extract}</article></body></html>'
         return extract_page(page.encode(errors="replace"), url, "text/html; charset=utf-8").text

@@ -1,0 +1,214 @@
+"""Read a Markdown report as blocks of plain sentences, each with what it cites."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
+from markdown_it.token import Token
+
+from research_agent.citations.sources import URL, label_key, take_sources, trim_url
+from research_agent.text.plain import printable
+from research_agent.text.sentences import split_sentences
+
+Kind = Literal["heading", "paragraph", "item", "row", "code"]
+
+# [1-3] cites three sources; [1990-2020] is a span of years.
+_MAX_RANGE = 50
+
+# While a block is split, a citation is a footnote-shaped slot, which the splitter keeps with its sentence,
+# and a link's words stand between two private-use characters.
+_SLOT = r"\[\^\ue000\d+\]"
+_SLOTS = re.compile(r"[ \t　]?\[\^\ue000(\d+)\]")
+_PRIVATE = re.compile("[\ue000-\ue002]")
+_LINK = rf"\ue001[^\ue001\ue002]*\ue002{_SLOT}"
+_LEAD_IN = r"(?i:出典|参考|参照|出所|sources?|see(?: also)?|via|cf\.)"
+_CITATIONS = rf"(?:{_LEAD_IN}\s?[:：]?\s?)?(?:(?:{_LINK}|{_SLOT})[\s,;、，]{{0,3}}(?:and )?){{1,30}}"
+_ASIDE = re.compile(
+    rf"[(（]\s?{_CITATIONS}[)）]|[\[【]{_CITATIONS}[\]】]|(?<=[。.!?！？])\s?{_CITATIONS}[.。]?$"
+    rf"|{_LEAD_IN}[:：]\s?{_CITATIONS}|{_SLOT}(?:[,、，] ?{_SLOT})+"
+)
+_NUMBERS = r"\d{1,3}(?:\s?[,，、;\-–~〜－]\s?\d{1,3}){0,30}"
+_MARK = re.compile(
+    rf"\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
+    rf"|[\[［【](?:(?i:source|出典|資料) ?)?(?P<numbers>{_NUMBERS})"
+    r"(?:†[^\]】]{{0,40}}|, ?pp?\. ?[\d\-–]{{1,9}})?[\]］】]"
+)
+_NUMBER_LABEL = re.compile(rf"[\[［【^]{{0,2}}({_NUMBERS})[\]］】]?")
+_CITATION_LABEL = re.compile(
+    rf"{_LEAD_IN}|(?i:link)|リンク|https?://\S+|[\w.-]+\.[a-z]{{2,6}}|[^,]+, (?:\d{{4}}|n\.d\.)|\W*"
+)
+_SUPERSCRIPT = re.compile(r"<sup>\[?([\d, ]{1,20})\]?</sup>|<sup>(\[[^<>]{1,300})</sup>")
+_FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,50}?---\n")
+_DOT_BULLET = re.compile(r"^([ 　]*)[・•●]\s?")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`numbers` are the [n] that it cites, and `urls` every target that it cites in any way."""
+
+    text: str
+    numbers: tuple[int, ...] = ()
+    urls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Block:
+    """`level` is a heading's level, an item's depth from 1, and 0 for a table's header row but 1 for its others.
+
+    A row is one sentence, its cells joined by " | ". A code block is one sentence too.
+    """
+
+    kind: Kind
+    level: int
+    sentences: list[Sentence]
+
+
+@dataclass(frozen=True)
+class ParsedReport:
+    blocks: list[Block]
+
+
+class _Parser(MarkdownIt):
+    """Targets are read or looked up, never rendered, so they stay as written."""
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def validateLink(self, url: str) -> bool:
+        return True
+
+
+def parse_report(markdown: str) -> ParsedReport:
+    """The body of a report. Its source list is used to resolve citations, and is left out."""
+    text = _FRONT_MATTER.sub("", printable(_PRIVATE.sub("", markdown)).lstrip("\ufeff"))
+    lines, targets = take_sources(text.split("\n"))
+    body = "\n".join(_DOT_BULLET.sub(r"\1- ", line) for line in lines)
+    references = {
+        normalizeReference(label): {"href": target, "title": ""}
+        for label, target in targets.items()
+        if not label.isdigit() and label[0] != "^"
+    }
+    parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("code")
+    tokens = parser.parse(_SUPERSCRIPT.sub(lambda m: m[2] or f"[{m[1]}]", body), {"references": references})
+    return ParsedReport(_blocks(tokens, _Citations(targets)))
+
+
+def _blocks(tokens: list[Token], citations: "_Citations") -> list[Block]:
+    blocks: list[Block] = []
+    depth = 0
+    cells: list[str] = []
+    for index, token in enumerate(tokens):
+        depth += token.nesting if token.tag == "li" else 0
+        if token.type == "fence":
+            blocks.append(Block("code", 0, [Sentence(token.content.rstrip("\n"))]))
+        elif token.type == "tr_close":
+            row = citations.sentences([" | ".join(cells)], [])
+            blocks.append(Block("row", int(tokens[index - 1].tag == "td"), row))
+            cells = []
+        elif token.type == "inline":
+            text, tag = citations.flatten(token.children or []), tokens[index - 1].tag
+            if tag in ("th", "td"):
+                cells.append(text)
+            elif tag != "p":
+                blocks.append(Block("heading", int(tag[1]), citations.sentences([text], [])))
+            else:
+                before = blocks[-1].sentences if blocks else []
+                sentences = citations.sentences(split_sentences(text), before)
+                blocks.append(Block("item" if depth else "paragraph", depth, sentences))
+    return [block for block in blocks if block.sentences]
+
+
+class _Citations:
+    """Takes citations out of running text, and gives them back to the sentences that it is split into."""
+
+    def __init__(self, targets: dict[str, str]) -> None:
+        self._targets = targets
+        self._slots: list[Sentence] = []
+
+    def flatten(self, tokens: list[Token]) -> str:
+        parts: list[str] = []
+        link: tuple[int, str] | None = None
+        for index, token in enumerate(tokens):
+            if token.type == "link_open":
+                link = len(parts), str(token.attrs["href"])
+            elif token.type == "link_close" and link:
+                parts[link[0] :] = [self._link("".join(parts[link[0] :]), link[1])]
+                link = None
+            elif token.type == "text" and not link:
+                # CommonMark leaves ** in place next to Japanese brackets.
+                parts.append(_MARK.sub(self._mark, URL.sub(self._bare, token.content.replace("**", ""))))
+            elif token.type in ("text", "code_inline"):
+                parts.append(token.content)
+            elif token.type in ("softbreak", "hardbreak"):
+                following = next((later.content for later in tokens[index + 1 : index + 5] if later.content), "")
+                parts.append(_line_join("".join(parts[-3:]), following, hard=token.type == "hardbreak"))
+        text = _ASIDE.sub(lambda aside: "".join(re.findall(_SLOT, aside[0])), "".join(parts))
+        return text.replace("\ue001", "").replace("\ue002", "")
+
+    def sentences(self, pieces: list[str], before: list[Sentence]) -> list[Sentence]:
+        """A piece that is only a citation goes to the sentence before it, which may be the last of `before`."""
+        sentences: list[Sentence] = []
+        for piece in pieces:
+            cited = [self._slots[int(slot)] for slot in _SLOTS.findall(piece)]
+            text = _SLOTS.sub("", piece).strip(" |\t　")
+            if any(map(str.isalnum, text)):
+                sentences.append(_citing(text, cited))
+            elif cited and (earlier := sentences or before):
+                earlier[-1] = _citing(earlier[-1].text, [earlier[-1], *cited])
+        return sentences
+
+    def _slot(self, numbers: tuple[int, ...], *urls: str | None) -> str:
+        self._slots.append(Sentence("", numbers, tuple(url for url in urls if url)))
+        return f"[^\ue000{len(self._slots) - 1}]"
+
+    def _numbered(self, numbers: tuple[int, ...]) -> str:
+        return self._slot(numbers, *(self._targets.get(str(n)) for n in numbers))
+
+    def _bare(self, match: re.Match[str]) -> str:
+        url = trim_url(match[0])
+        return self._slot((), url) + match[0][len(url) :]
+
+    def _mark(self, match: re.Match[str]) -> str:
+        if match["words"]:
+            return match["words"]
+        if note := match["note"]:
+            numbered = (int(note[1:]),) if note[1:].isdecimal() else ()
+            return self._slot(numbered, self._targets.get(label_key(note)) or self._targets.get(note[1:]))
+        numbers = _expand(match["numbers"])
+        return self._numbered(numbers) if numbers else match[0]
+
+    def _link(self, words: str, target: str) -> str:
+        outside = bool(target) and not target.lower().startswith(("#", "mailto:", "tel:", "javascript:", "data:"))
+        if label := _NUMBER_LABEL.fullmatch(words):
+            numbers = _expand(label[1])
+            return self._slot(numbers, target) if outside else self._numbered(numbers)
+        if not outside:
+            return words
+        slot = self._slot((), target)
+        return slot if _CITATION_LABEL.fullmatch(words) else f"\ue001{words}\ue002{slot}"
+
+
+def _citing(text: str, cited: list[Sentence]) -> Sentence:
+    numbers = dict.fromkeys(number for citation in cited for number in citation.numbers)
+    return Sentence(text, tuple(numbers), tuple(dict.fromkeys(url for citation in cited for url in citation.urls)))
+
+
+def _expand(listed: str) -> tuple[int, ...]:
+    numbers: list[int] = []
+    for part in re.split("[,，、;]", listed):
+        ends = [int(number) for number in re.findall(r"\d+", part)]
+        if not 0 <= ends[-1] - ends[0] <= _MAX_RANGE:
+            return ()
+        numbers += range(ends[0], ends[-1] + 1)
+    return tuple(numbers)
+
+
+def _line_join(before: str, after: str, *, hard: bool) -> str:
+    """What a line end inside a paragraph stands for: mostly wrapping, but a new sentence after a citation."""
+    last, first = before[-1:], after[:1]
+    runs_on = first.islower() or "ぁ" <= first <= "ん" or not first.isalnum()
+    if (hard or re.search(rf"{_SLOT}$", before[-20:])) and not runs_on:
+        return "\n"
+    return " " if last.isascii() and first.isascii() else ""

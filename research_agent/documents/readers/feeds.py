@@ -1,0 +1,82 @@
+"""RSS and Atom feeds, and any other XML."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from research_agent.documents.readers import limits
+from research_agent.documents.readers.blocks import blocks_of, parse_html, web_links
+from research_agent.documents.readers.lines import body_line, heading_line, one_line
+from research_agent.errors import ToolError
+from research_agent.types import Document
+
+_LABELLED_CHARS = 80
+
+
+def parse_xml(data: bytes, encoding: str | None = None) -> Any:
+    """The root element. Entities are never expanded, so XML can neither read files nor blow up."""
+    limits.check_markup(data, limits.MAX_XML_TAGS)
+    parser = etree.XMLParser(
+        encoding=encoding, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError:
+        root = None
+    if root is None:
+        raise ToolError("Its XML is damaged.")
+    if any("depth" in error.message for error in parser.error_log):
+        raise ToolError("Its XML is nested too deeply: the limit is 256 levels.")
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    return root
+
+
+def read_xml(text: str, url: str) -> Document:
+    root = parse_xml(text.lstrip().encode(errors="replace"), "utf-8")
+    if _name(root) == "svg":
+        raise ToolError("It is an image, not text.")
+    title = _text(next(root.iter("{*}title", "{*}Title"), None))
+    entries = list(root.iter("{*}item", "{*}entry")) if _name(root) in ("rss", "feed", "RDF") else []
+    if not entries:
+        return Document(url, title, "\n".join(map(body_line, _element_lines(root))))
+    lines = [line for entry in entries for line in _entry_lines(entry)]
+    links = [link.get("href") or link.text or "" for entry in entries for link in entry.iterchildren("{*}link")]
+    return Document(url, title, "\n".join(lines), web_links(links, url))
+
+
+def _entry_lines(entry: Any) -> Iterator[str]:
+    fields = {_name(child): child for child in reversed(entry) if len(child) or (child.text or "").strip()}
+    if title := _text(fields.get("title")):
+        yield heading_line(title)
+    yield from [_text(fields[name]) for name in ("pubDate", "published", "date", "updated") if name in fields][:1]
+    for name in [name for name in ("encoded", "content", "description", "summary") if name in fields][:1]:
+        body = "".join(fields[name].itertext())
+        is_html = "<" in body or "&" in body
+        if is_html and fields[name].get("type", "html" if _name(entry) == "item" else "text") == "html":
+            yield from (block.line for block in blocks_of(parse_html(body)))
+        else:
+            yield body_line(one_line(body))
+
+
+def _element_lines(element: Any) -> Iterator[str]:
+    """Prose as it is, and short values after their element's name and attributes."""
+    is_prose = (element.text or "").strip() or any((child.tail or "").strip() for child in element)
+    text = _text(element) if is_prose else ""
+    details = ", ".join(f"{key}={one_line(value)}" for key, value in element.items() if "{" not in key)
+    label = f"{_name(element)} ({details})" if details else _name(element)
+    if text:
+        yield text if len(text) > _LABELLED_CHARS else f"{label}: {text}"
+        return
+    if details:
+        yield label
+    for child in element:
+        yield from _element_lines(child)
+
+
+def _name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _text(element: Any) -> str:
+    return "" if element is None else one_line("".join(element.itertext()))

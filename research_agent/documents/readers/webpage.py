@@ -1,0 +1,148 @@
+"""The main text of a web page.
+
+trafilatura finds where the article is, but it drops paragraphs and flattens headings and tables. So its text only
+votes for lines of the page, and the article is those lines and the text that stands with them.
+"""
+
+import copy
+import warnings
+from collections import Counter
+from typing import Any
+
+from lxml import etree
+
+from research_agent.documents.readers.blocks import Block, blocks_of, parse_html, web_links, weigh
+from research_agent.documents.readers.boilerplate import drop_landmarks, drop_named_furniture, without_controls
+from research_agent.documents.readers.lines import one_line
+from research_agent.errors import ToolError
+from research_agent.text.plain import squash
+from research_agent.types import Document
+
+# trafilatura's time grows faster than the page; past this, link density alone tells navigation from text.
+_MAX_VOTED_ELEMENTS = 20_000
+_MAX_TERM_CHARS = 20
+_PARAGRAPH_CHARS = 60
+_PORTAL_CHARS = 2000
+_SIGN_UP_FIELDS = "count(.//input[@type='email' or @type='password' or @type='text'] | .//textarea)"
+
+# Importing trafilatura warns about proxies for its downloader, which is never used.
+warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
+
+
+def read_html(text: str, url: str) -> Document:
+    root = parse_html(text)
+    title = _title(root)
+    base = next(iter(web_links(root.xpath("//base/@href"), url)), url)
+    links = web_links(root.xpath("//a/@href | //frame/@src"), base)
+    has_scripts = root.find(".//script") is not None
+    etree.strip_elements(root, "script", "style", "template", "svg", "rt", "rp", "rtc", with_tail=False)
+    everything = blocks_of(root)
+    drop_landmarks(root, everything)
+    page = blocks_of(root)
+    drop_named_furniture(root, page)
+    blocks = _main(root, without_controls(blocks_of(root)), _chars(page)) or page or everything
+    if not blocks and has_scripts:
+        raise ToolError("It has no text without JavaScript, which is not run.")
+    title = title or next((block.text for block in blocks if block.level), "")
+    return Document(url, title, "\n".join(block.line for block in blocks), links)
+
+
+def _title(root: Any) -> str:
+    titles = root.xpath("//title[not(ancestor::svg)]/text() | //meta[@property='og:title']/@content")
+    titles = [title for title in map(one_line, titles) if title]
+    # Of "Article | Site" and "Article", the shorter; but og:title is sometimes the site's name alone.
+    return min((title for title in titles if titles[0].startswith(title)), key=len, default="")
+
+
+def _main(root: Any, blocks: list[Block], page_chars: int) -> list[Block]:
+    """The article, or nothing for a portal or an index, whose links are all that it has to say."""
+    if _is_plain(blocks):
+        return blocks
+    unlinked = [block for block in blocks if block.linked < 0.7 or block.is_prose]
+    is_huge = root.xpath("count(//*)") > _MAX_VOTED_ELEMENTS
+    article = unlinked if is_huge else _article(root, blocks, _voted(root, blocks))
+    has_paragraph = any(block.is_prose and len(block.text) >= _PARAGRAPH_CHARS for block in article)
+    if has_paragraph and _chars(article) >= page_chars / 50:
+        return article
+    # No paragraph to go by: a table, a recipe, a short notice.
+    is_marked = root.find(".//article") is not None and any(block.is_prose for block in unlinked)
+    is_portal = page_chars > _PORTAL_CHARS and _chars(unlinked) < page_chars / 3 and not is_marked
+    is_index = _chars(unlinked) < _chars(blocks) / 3 and not any(block.is_prose for block in unlinked)
+    return [] if is_portal or is_index else unlinked
+
+
+def _chars(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
+
+
+def _is_plain(blocks: list[Block]) -> bool:
+    """Whether nothing but one run of text is left, as in a simple page or a saved note."""
+    owners = {block.element.getparent() for block in blocks if block.element.tag not in ("h1", "li", "tr", "body")}
+    return len(owners) <= 1 and all(block.linked < 0.5 for block in blocks)
+
+
+def _voted(root: Any, blocks: list[Block]) -> list[Block]:
+    import trafilatura
+
+    try:
+        found = trafilatura.extract(copy.deepcopy(root), fast=True, include_comments=False, deduplicate=False)
+    except RecursionError:
+        found = None
+    text = squash(found or "").replace("|", "")
+    lines = {squash(line.removeprefix("- ")).replace("|", "") for line in (found or "").split("\n")}
+
+    def is_in(block: Block) -> bool:
+        key = squash(block.text).replace("|", "")
+        return key in lines or (len(key) >= 15 and (key[:30] in text or key[-30:] in text))
+
+    return [block for block in blocks if block.linked < 0.8 and is_in(block)]
+
+
+def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
+    """The voted lines and the others in the element that holds them, less its lists of links."""
+    if not voted:
+        return []
+    everything, linked = weigh(blocks), weigh(blocks, linked=True)
+    prose_chars = weigh([block for block in blocks if block.is_prose])
+    container = _container(root, weigh(voted))
+    # trafilatura often stops at one section of several, so take in neighbours that read like the article.
+    for outer in list(container.iterancestors()):
+        more, more_prose, more_links = (chars[outer] - chars[container] for chars in (everything, prose_chars, linked))
+        if outer.xpath(_SIGN_UP_FIELDS) > container.xpath(_SIGN_UP_FIELDS):
+            break
+        if more_prose >= max(_PARAGRAPH_CHARS, 0.4 * more) and more_links < 0.25 * more:
+            container = outer
+    inside = set(container.iter())
+    story = {element for outer in container.iterancestors("article") for element in outer.iter()}
+    chosen = {id(block) for block in voted if block.element in inside or block.is_prose}
+    prose = [n for n, block in enumerate(blocks) if id(block) in chosen and block.is_prose] or [0]
+    kept: list[Block] = []
+    headings: list[Block] = []
+    for n, block in enumerate(blocks):
+        if block.level:
+            headings = [heading for heading in headings if heading.level < block.level]
+            if block.element in inside or block.element in story or block.level == 1 or id(block) in chosen:
+                headings.append(block)
+            continue
+        if block.is_prose:
+            belongs = block.element in inside or block.element in story
+        else:
+            parent = block.element.getparent()
+            among_links = block.linked > 0.7 or linked[parent] > 0.6 * everything[parent]
+            # Within an article, short linked items are names, as in an encyclopedia; long ones are teasers.
+            is_name = prose[0] < n < prose[-1] and block.element.tag == "li" and len(block.text) <= _MAX_TERM_CHARS
+            belongs = block.element in inside and (not among_links or is_name or block.element.tag == "tr")
+        if belongs or id(block) in chosen:
+            kept += [*headings, block]
+            headings = []
+    return kept
+
+
+def _container(root: Any, votes: Counter[Any]) -> Any:
+    """The smallest element with nearly all of the votes."""
+    container = root
+    while inner := [child for child in container if votes[child] >= 0.85 * votes[root]]:
+        container = inner[0]
+    while container.tag in ("p", "pre", "blockquote", "ul", "ol", "li", "dl", "table", "tbody"):
+        container = container.getparent()
+    return container

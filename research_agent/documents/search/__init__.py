@@ -1,0 +1,1 @@
+"""Passages, their ranking, and the index of local documents."""

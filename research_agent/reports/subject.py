@@ -1,0 +1,62 @@
+"""Telling a passage about the question's subject from one that only mentions it."""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import PurePath
+
+from research_agent.reports.topic import Topic, keywords_of
+from research_agent.text.sentences import split_sentences
+from research_agent.types import Passage
+
+_PREFECTURE = re.compile("[一-鿿]{2}県|北海道|東京都|京都府|大阪府")
+_ENGLISH_OPENING = 40
+
+
+def on_subject(
+    topic: Topic, candidates: Sequence[Passage], passages: Sequence[Passage], found_by_search: Collection[str] = ()
+) -> list[Passage]:
+    """The `candidates` about a name in the question. `passages` are all that is known of their sources."""
+    if not topic.names:
+        return list(candidates)
+
+    def named(text: str) -> bool:
+        return any(name.is_in(text) for name in topic.names)
+
+    about = {p.url for p in candidates if named(f"{p.title}\n{PurePath(p.url).stem}")}
+    openings = (p for p in passages if p.position == 0 and not _PREFECTURE.search(p.title))
+    about |= {p.url for p in openings if named("".join(split_sentences(p.text)[:1]))}
+    # A search for the subject found it, it names the subject, and its title names no other.
+    about |= {
+        p.url for p in candidates if p.url in found_by_search and not (about and _has_name(p.title)) and named(p.text)
+    }
+    asks_of_prefecture = _PREFECTURE.search(topic.question)
+
+    def fits(passage: Passage) -> bool:
+        if named(passage.heading):
+            return True
+        if passage.url in about:
+            elsewhere = asks_of_prefecture and _PREFECTURE.search(f"{passage.heading} {passage.text}")
+            return not elsewhere or named(passage.text)
+        if about and _has_name(passage.title):
+            return _speaks_of(topic, passage.text)
+        return named(passage.text)
+
+    return list(filter(fits, candidates))
+
+
+def _has_name(title: str) -> bool:
+    return any(keyword.is_name for keyword in keywords_of(title))
+
+
+def _speaks_of(topic: Topic, text: str) -> bool:
+    """In an article on something else: 「北海道を代表する名産品」 does, 「米は北海道に次ぐ名産地」 does not."""
+    for name in topic.names:
+        if name.is_in(text[: _ENGLISH_OPENING if name.word.isascii() else len(name.word)]):
+            return True
+        owning = re.compile(
+            f"{re.escape(name.word)}(?:[都府県市町村]?(?:の|産|は|では|を代表)|['’]s)|(?:in|of) {re.escape(name.word)}"
+        )
+        for sentence in filter(owning.search, split_sentences(text)):
+            if any(keyword.is_touched_in(sentence) for keyword in topic.aspects):
+                return True
+    return False

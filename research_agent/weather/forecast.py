@@ -1,0 +1,35 @@
+"""What we know of a place's weather."""
+
+from dataclasses import dataclass, field
+
+from research_agent.weather.days import Day
+
+CREDIT = "出典：気象庁ホームページ（内容を編集して表示）"
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """`warnings` and `overview` are None when they could not be fetched; `problems` then says why.
+
+    `area` is the place asked for, and `forecast_area` and `week_area` the wider areas that JMA forecasts it under.
+    `warnings` are those in force anywhere in `warnings_for`; `warning_parts` names the parts, for those not in all.
+    `other_stations` has the temperatures of the forecast area's other stations.
+    `namesakes` are lesser places that the same name could have meant.
+    """
+
+    area: str
+    issued: str
+    warnings: list[str] | None
+    days: list[Day]
+    overview: str | None
+    url: str
+    office: str = ""
+    forecast_area: str = ""
+    week_area: str = ""
+    overview_issued: str | None = None
+    warnings_for: str = ""
+    warning_parts: dict[str, list[str]] = field(default_factory=dict)
+    other_stations: list[Day] = field(default_factory=list)
+    namesakes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    credit: str = CREDIT

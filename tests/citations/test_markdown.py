@@ -1,0 +1,108 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from research_agent.citations.markdown import Sentence, parse_report
+
+A, B = "https://a.example/1", "https://b.example/2"
+
+
+def sentences(markdown):
+    return [s for block in parse_report(markdown).blocks if block.kind != "heading" for s in block.sentences]
+
+
+def cited(markdown):
+    return [(sentence.text, *sentence.urls) for sentence in sentences(markdown)]
+
+
+@pytest.mark.parametrize(
+    "mark", ["[1][2]", "[1, 2]", "[1-2]", "［１］［２］", "【1】【2】", " [1], [2]", "<sup>1,2</sup>"]
+)
+def test_numbers_are_read_before_or_after_the_full_stop(mark):
+    assert sentences(f"甘い{mark}。安い。{mark}") == [Sentence("甘い。", (1, 2)), Sentence("安い。", (1, 2))]
+
+
+@pytest.mark.parametrize("heading", ["## 出典", "### 参考文献", "**Sources:**", "References\n---", "【参考資料】", ""])
+@pytest.mark.parametrize("entry", ["[1] Title {}", "1. [Title]({})", "[1]: {}", "- [1] Title - <{}>", "[1] 題（{}）"])
+def test_source_lists_resolve_and_are_not_body(heading, entry):
+    assert cited(f"It is sweet. [1]\n\n{heading}\n\n{entry.format(A)}\n") == [("It is sweet.", A)]
+
+
+@pytest.mark.parametrize(
+    ("entry", "target"),
+    [
+        ("[1] docs/a b.pdf (p. 3)", "docs/a b.pdf"),
+        ("[1] 年報 /srv/docs/a b.pdf (p. 3, 5)", "/srv/docs/a b.pdf"),
+        ("[1] 玉ねぎ メモ.txt", "玉ねぎ メモ.txt"),
+        ("[1] Notes — my docs/a.md", "my docs/a.md"),
+        (f"[1] A long title\n    {A}", A),
+        (f"[1] A long title\n{A}", A),
+        (f"- [Title]({A})", A),
+        (f"| 1 | Title | {A} |", A),
+        ("[1] https://a.example/wiki/Sky_(UK).", "https://a.example/wiki/Sky_(UK)"),
+        ("[1] https://a.example/wiki/北海道の歴史", "https://a.example/wiki/北海道の歴史"),
+    ],
+)
+def test_targets(entry, target):
+    assert cited(f"甘い。[1]\n\n## 出典\n{entry}") == [("甘い。", target)]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        f"Onions are [sweet]({A}).",
+        f"Onions are sweet ([Lee, 2024]({A})).",
+        f"Onions are sweet. ([Farm news]({A}))",
+        f"Onions are sweet. [Farm news]({A})",
+        f"Onions are sweet [[1]]({A}).",
+        f"Onions are sweet (source: {A}).",
+        f"Onions are **sweet**. <{A}>",
+        f"Onions are sweet.\n\nSource: {A}",
+        f"Onions are\nsweet.[^farm]\n\n[^farm]: Farm news, {A}.",
+        f"Onions are [sweet][farm].\n\n[farm]: {A}",
+        f"Onions are [sweet][1].\n\n[1]: {A}",
+        f"\ufeff---\r\ntitle: x\r\n---\r\nOnions are sweet [1].\r\n\r\n[1] {A}\r\n",
+    ],
+)
+def test_every_way_of_citing(markdown):
+    assert cited(markdown) == [("Onions are sweet.", A)]
+
+
+def test_blocks():
+    report = parse_report(
+        "# 題\n\n**「甘い」**と<b>言う</b>。\n\n- 一\n  - 二\n\n|市|量|\n|-|-|\n|北見|24 [1]|\n\n```\nx[1]\n```"
+    )
+    assert [(block.kind, block.level, block.sentences[0].text) for block in report.blocks] == [
+        ("heading", 1, "題"),
+        ("paragraph", 0, "「甘い」と<b>言う</b>。"),
+        ("item", 1, "一"),
+        ("item", 2, "二"),
+        ("row", 0, "市 | 量"),
+        ("row", 1, "北見 | 24"),
+        ("code", 0, "x[1]"),
+    ]
+
+
+def test_wrapped_japanese_joins_and_a_cited_line_ends():
+    assert [s.text for s in sentences("玉ねぎは\n甘い[1]\n米は白い[2]")] == ["玉ねぎは甘い", "米は白い"]
+
+
+def test_a_section_about_sources_is_body():
+    markdown = f"## Sources\nThe river rises in the Alps. [1]\n\n## References\n[1] {A}\n\n## Notes\nIt is long. [1]"
+    assert cited(markdown) == [("The river rises in the Alps.", A), ("It is long.", A)]
+
+
+def test_a_closing_list_of_linked_statements_is_body():
+    assert cited(f"1. Onions are [sweet]({A}).\n2. Rice is [white]({B}).") == [
+        ("Onions are sweet.", A),
+        ("Rice is white.", B),
+    ]
+
+
+def test_years_in_brackets_are_text():
+    assert sentences("It was built [1990-1995].") == [Sentence("It was built [1990-1995].")]
+
+
+@given(st.lists(st.sampled_from([*"[]()^1-,:|#*<>`\\\n 。a.\ue000", A, "## 出典\n", "[1]", "a.pdf", "²"]), max_size=40))
+def test_any_text_parses_and_no_slot_leaks(parts):
+    assert not any("\ue000" in sentence.text for sentence in sentences("".join(parts)))
