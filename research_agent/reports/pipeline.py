@@ -8,6 +8,7 @@ from research_agent.reports import compose
 from research_agent.reports.gather import Findings, Gatherer
 from research_agent.reports.plan import MAX_QUERY_CHARS, follow_up_queries, new_queries, plan_queries
 from research_agent.reports.report import Report
+from research_agent.reports.request import ReportRequest
 from research_agent.reports.select import main_content, select_passages
 from research_agent.reports.steps import ReportSteps
 from research_agent.reports.topic import Topic, topic_of
@@ -37,6 +38,13 @@ _EFFORT: dict[Depth, _Effort] = {
     "deep": _Effort(queries=4, first_pages=10, more_pages=8, rounds=2, excerpts=40),
 }
 _MOST_GIVEN_QUERIES = 5
+
+
+def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
+    language = request.language or (language_of(request.task) if request.task else None)
+    return research(
+        request.question, steps, depth=request.depth, queries=request.queries, urls=request.urls, language=language
+    )
 
 
 def research(

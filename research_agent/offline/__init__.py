@@ -1,0 +1,1 @@
+"""The mode with no model."""

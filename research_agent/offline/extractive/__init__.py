@@ -1,0 +1,1 @@
+"""Reports with no model, made of the sources' own sentences."""
