@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # Tunnels and special ranges that some Python 3.11 releases call global.
@@ -15,7 +16,11 @@ class PrivateAddressError(ToolError):
     def __init__(self, host: str, port: int) -> None:
         name = f"[{host}]" if ":" in host else host
         super().__init__(
-            f"{name} is a private address. To read it, the user must add {name}:{port} to RESEARCH_AGENT_ALLOW_HOSTS."
+            tr(
+                "{host} is a private address. To read it, the user must add {entry} to RESEARCH_AGENT_ALLOW_HOSTS.",
+                host=name,
+                entry=f"{name}:{port}",
+            )
         )
 
 
@@ -25,14 +30,6 @@ def is_public(address: str) -> bool:
     if isinstance(ip, ipaddress.IPv6Address):
         ip = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip.ipv4_mapped or ip in _NAT64 else ip
     return ip.is_global and not (ip.is_multicast or ip.is_reserved or any(ip in network for network in _SPECIAL))
-
-
-def looks_private(host: str) -> bool:
-    """Whether the name alone shows that `host` is local."""
-    try:
-        return not is_public(host)
-    except ValueError:
-        return "." not in host or host.endswith((".localhost", ".local", ".internal", ".lan", ".home.arpa"))
 
 
 def host_and_port(url: str) -> tuple[str, int]:

@@ -14,6 +14,7 @@ import urllib3.exceptions
 from requests.cookies import RequestsCookieJar
 
 from research_agent.errors import ToolError, UnreachableError
+from research_agent.network import user_agent
 from research_agent.settings import Settings
 from research_agent.text.urls import canonical_url
 from research_agent.threads import background
@@ -32,9 +33,7 @@ SERVICE_CALLS_AT_ONCE = 16
 RETRY_SECONDS = 0.3
 MAX_RETRY_AFTER_SECONDS = 5.0
 
-ROBOT_NAME = "research-agent"
-_USER_AGENT = f"Mozilla/5.0 (compatible; {ROBOT_NAME}/0.1)"
-_HEADERS = {"User-Agent": _USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
+_HEADERS = {"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
 _PASSING = (429, 502, 503, 504)
 
 

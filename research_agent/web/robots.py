@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from research_agent.errors import ToolError
+from research_agent.network import ROBOT_NAME
 from research_agent.types import Document
 from research_agent.web.cache import Entry, PageCache
-from research_agent.web.fetch import ROBOT_NAME, Fetcher, StatusError
+from research_agent.web.fetch import Fetcher, StatusError
 from research_agent.web.pacing import SharedWork
 
 ROBOTS_TIMEOUT_SECONDS = 3.0

@@ -1,7 +1,6 @@
 """Connections that check the very address they connect to, and that another thread can cut off."""
 
 import contextlib
-import os
 import socket
 import ssl
 import threading
@@ -9,14 +8,15 @@ from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
-from requests.utils import get_environ_proxies, select_proxy
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import NewConnectionError
 from urllib3.util.connection import create_connection
 
 from research_agent.errors import ToolError, UnreachableError
-from research_agent.web.addresses import PrivateAddressError, host_and_port, is_public, looks_private
+from research_agent.i18n import tr
+from research_agent.network import causes_of, certificate_problem, certificate_step, proxy_for, tls_context
+from research_agent.web.addresses import PrivateAddressError, host_and_port, is_public
 
 CONNECT_SECONDS = 5.0
 _POOLED_HOSTS = 32
@@ -26,6 +26,12 @@ _this_thread = threading.local()
 
 class DroppedError(ToolError):
     """The connection ended early, as a kept-alive one may at any time."""
+
+
+class CertificateError(ToolError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{problem} {certificate_step()}")
+        self.problem = problem
 
 
 class Line:
@@ -83,7 +89,18 @@ class _Adapter(HTTPAdapter):
         super().__init__(_POOLED_HOSTS, _POOLED_CONNECTIONS)
         self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
 
+    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
+        if host["scheme"] == "https":
+            options["ssl_context"] = tls_context(request.url)
+        return host, options
+
+    def cert_verify(self, *_: Any, **__: Any) -> None:
+        """The pool's context verifies. requests would add its own authorities to it, at every connection."""
+
     def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        if proxy.startswith("https:"):
+            options["proxy_ssl_context"] = tls_context(proxy)
         manager = super().proxy_manager_for(proxy, **options)
         if not proxy.lower().startswith("socks"):
             manager.pool_classes_by_scheme = self.poolmanager.pool_classes_by_scheme
@@ -101,19 +118,17 @@ class Transport:
         """The response, with its body unread. Unless `trusted`, the host must be public."""
         url = str(request.url)
         host, port = host_and_port(url)
-        proxies = {} if looks_private(host) else get_environ_proxies(url)
-        proxied = bool(select_proxy(url, proxies))
-        if proxied and not trusted:
+        proxy = proxy_for(url)
+        if proxy and not trusted:
             # Behind a proxy, public names often resolve only at the proxy.
             with contextlib.suppress(socket.gaierror):
                 _public_addresses(host, port)
-        _this_thread.line, _this_thread.public_only = line, not (trusted or proxied)
+        _this_thread.line, _this_thread.public_only = line, not (trusted or proxy)
         return self._adapters[trusted].send(
             request,
             stream=True,
             timeout=(min(CONNECT_SECONDS, seconds), seconds),
-            verify=os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE") or True,
-            proxies=proxies,
+            proxies={"all": proxy} if proxy else {},
         )
 
 
@@ -126,25 +141,24 @@ def _public_addresses(host: str, port: int) -> list[str]:
 
 def explained(error: BaseException, host: str, connected: bool) -> ToolError:
     """A short plain reason for what requests or urllib3 raised."""
-    causes = [error]
-    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
-        causes.append(cause)
 
-    def due_to(kind: type[BaseException]) -> bool:
-        return any(isinstance(cause, kind) for cause in causes)
+    def due_to(*kinds: type[BaseException]) -> bool:
+        return any(isinstance(cause, kinds) for cause in causes_of(error))
 
-    if due_to(ssl.SSLCertVerificationError):
-        return ToolError(f"The TLS certificate of {host} could not be verified.")
-    if due_to(requests.exceptions.ProxyError) or due_to(requests.exceptions.InvalidSchema):
-        return UnreachableError(f"Could not connect to {host} through the proxy (HTTPS_PROXY, HTTP_PROXY).")
+    if problem := certificate_problem(error, host):
+        return CertificateError(problem)
+    if due_to(requests.exceptions.ProxyError, requests.exceptions.InvalidSchema, requests.exceptions.InvalidProxyURL):
+        return UnreachableError(
+            tr("Could not connect to {host} through the proxy (HTTPS_PROXY, HTTP_PROXY).", host=host)
+        )
     if due_to(requests.exceptions.ContentDecodingError):
-        return ToolError(f"The compressed reply of {host} is damaged.")
-    if connected or due_to(ConnectionResetError) or due_to(BrokenPipeError):
-        return DroppedError(f"{host} closed the connection before its reply was complete.")
+        return ToolError(tr("The compressed reply of {host} is damaged.", host=host))
+    if connected or due_to(ConnectionResetError, BrokenPipeError):
+        return DroppedError(tr("{host} closed the connection before its reply was complete.", host=host))
     if due_to(ssl.SSLError):
-        return ToolError(f"No secure connection to {host} could be agreed.")
+        return ToolError(tr("No secure connection to {host} could be agreed.", host=host))
     if due_to(socket.gaierror):
-        return UnreachableError(f"Could not find {host}: no such host, or no network.")
+        return UnreachableError(tr("Could not find {host}: no such host, or no network.", host=host))
     if due_to(ConnectionRefusedError):
-        return UnreachableError(f"Could not connect to {host}: connection refused.")
-    return UnreachableError(f"Could not connect to {host}.")
+        return UnreachableError(tr("Could not connect to {host}: connection refused.", host=host))
+    return UnreachableError(tr("Could not connect to {host}.", host=host))

@@ -145,7 +145,8 @@ def certificate_for(host, path):
     return path
 
 
-def test_https_is_verified_against_the_name_asked_for(new_server, names, monkeypatch, tmp_path):
+@pytest.mark.parametrize("variable", ["REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"])
+def test_https_is_verified_against_the_name_asked_for(new_server, names, monkeypatch, tmp_path, variable):
     server, context = new_server(allowed=False), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate := certificate_for("secure.test", tmp_path / "site.pem"))
     server.get_request = lambda: (context.wrap_socket(server.socket.accept()[0], server_side=True), ("", 0))
@@ -158,7 +159,7 @@ def test_https_is_verified_against_the_name_asked_for(new_server, names, monkeyp
     monkeypatch.setattr(transport, "is_public", lambda _: True)
     with pytest.raises(ToolError, match="certificate"):
         fetcher().get(url)
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    monkeypatch.setenv(variable, str(certificate))
     assert fetcher().get(url).body == b"ok"
     with pytest.raises(ToolError, match="certificate"):
         fetcher().get(url.replace("secure", "other"))
