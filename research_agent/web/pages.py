@@ -23,6 +23,8 @@ DATA_KEPT_SECONDS = 60
 _JMA_HOST = "www.jma.go.jp"
 # Puts the body of a reply from this URL into words, if it knows its format.
 Describe = Callable[[str, bytes], str | None]
+# Raises a ToolError for an address that must not be requested.
+Allow = Callable[[str], None]
 
 
 class PageReader:
@@ -35,32 +37,44 @@ class PageReader:
         self._wikipedia = Wikipedia(settings, fetcher)
         self._reading: SharedWork[Document] = SharedWork()
 
-    def read(self, url: str, *, polite: bool = False, fresh: bool = False) -> Document:
-        """The page at `url`. `polite` honours robots.txt, and `fresh` passes over the cache."""
-        key = f"{canonical_url(url)} {canonical_url(self._fetcher.route(url)[0])}"  # a mirror has its own copy
-        return replace(self._reading.do((key, polite, fresh), lambda: self._read(url, key, polite, fresh)), url=url)
+    def read(self, url: str, *, polite: bool = False, fresh: bool = False, allow: Allow | None = None) -> Document:
+        """The page at `url`. `polite` honours robots.txt, and `fresh` passes over the cache.
 
-    def _read(self, url: str, key: str, polite: bool, fresh: bool) -> Document:
+        `allow` is asked about every address on the way, before anything is requested from it.
+        """
+
+        def approve(address: str) -> None:
+            if allow:
+                allow(address)
+            if polite:
+                self._robots.check(address)
+
+        if allow:
+            allow(url)
+        key = f"{canonical_url(url)} {canonical_url(self._fetcher.route(url)[0])}"  # a mirror has its own copy
+        document = self._reading.do((key, polite, fresh, allow), lambda: self._read(url, key, fresh, approve))
+        return replace(document, url=url)
+
+    def _read(self, url: str, key: str, fresh: bool, approve: Allow) -> Document:
         entry = None if fresh else self._cache.get(key)
         if entry and self._is_still_allowed(entry):
-            if polite:
-                for address, _ in entry.visited:
-                    self._robots.check(address)
+            for address, _ in entry.visited:
+                approve(address)
             return entry.document
-        entry, seconds = self._fetch(url, polite)
+        entry, seconds = self._fetch(url, approve)
         self._cache.put(key, entry, seconds)
         return entry.document
 
     def _is_still_allowed(self, entry: Entry) -> bool:
         return all(self._fetcher.route(address)[1] for address, was_trusted in entry.visited if was_trusted)
 
-    def _fetch(self, url: str, polite: bool) -> tuple[Entry, float]:
+    def _fetch(self, url: str, approve: Allow) -> tuple[Entry, float]:
         # A Wikipedia page has the tables that the API leaves out, but a mirror may serve nothing but the API.
         api_first = bool(self._settings.wikipedia_url)
         if api_first and (article := self._article(url)):
             return Entry(article), PAGE_KEPT_SECONDS
         try:
-            fetched = self._fetcher.get(url, approve=self._robots.check if polite else None)
+            fetched = self._fetcher.get(url, approve=approve)
         except StatusError as error:
             if not api_first and error.status != 404 and (article := self._article(url)):
                 return Entry(article), PAGE_KEPT_SECONDS

@@ -26,8 +26,8 @@ def test_passages_know_their_heading_page_and_place():
     assert [(p.text, p.heading, p.page, p.position) for p in found] == [
         ("秋の魚。\n川を上る。", "鮭", 1, 0),
         ("続き。", "鮭", 2, 1),
-        ("夏に採る。", "昆布", 2, 2),
-        ("以上", "以上", 2, 3),
+        ("夏に採る。", "鮭 > 昆布", 2, 2),
+        ("以上", "鮭 > 以上", 2, 3),
     ]
 
 

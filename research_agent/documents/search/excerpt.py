@@ -54,12 +54,14 @@ def _packed(passages: list[Passage], size: int) -> list[str]:
 
 
 def _shown(passage: Passage, previous: Passage | None) -> str:
-    """A passage after what the reader needs to place it: a mark for skipped text, its page, its heading."""
+    """A passage after what the reader needs to place it: a mark for skipped text, its page, its headings."""
     lines = []
     if passage.position != (previous.position + 1 if previous else 0):
         lines.append(_GAP)
     if passage.page and not (previous and previous.page == passage.page):
         lines.append(f"[page {passage.page}]")
+    if passage.place and not (previous and (previous.page, previous.place) == (passage.page, passage.place)):
+        lines.append(f"[{passage.place}]")
     if passage.heading not in ("", passage.text) and not (previous and previous.heading == passage.heading):
         lines.append(f"# {passage.heading}")
     return "\n".join([*lines, passage.text])

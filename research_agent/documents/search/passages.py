@@ -1,52 +1,88 @@
 """Cutting a document into passages that can be ranked and quoted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
+from research_agent.documents.readers.lines import Row, head_lines, place_of, read_lines
 from research_agent.text.sentences import split_sentences
 from research_agent.types import Document, Passage
 
+HEADING_SEPARATOR = " > "
 # Sizes are UTF-8 bytes plus characters: 4 for a Japanese character and 2 for an English one.
 _LONGEST = 500 * 4
 _ENOUGH = 200 * 4
 _TINY = 60 * 4
 _MAX_HEADING_CHARS = 200
-_HEADING = re.compile(r"#{1,6}[ \t]+(\S.*)")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 
 
 def split_passages(document: Document) -> list[Passage]:
-    """All of the document's text in order: a passage is a paragraph, part of a long one, or a run of short lines."""
+    """All of the document's text in order.
+
+    A passage is a paragraph, part of a long one, a run of short lines, or rows of a table after its title and header.
+    """
     passages: list[Passage] = []
-    heading = ""
     paged = "\f" in document.text
-    for page, page_text in enumerate(document.text.split("\f"), 1):
-        for title, lines in _sections(page_text):
-            heading = title or heading
-            for text in _grouped(lines):
+    for page, place, headings, lines in _sections(document.text):
+        if len(headings) > 1 and headings[0] == document.title:
+            headings = headings[1:]
+        where = (HEADING_SEPARATOR.join(headings), page if paged else None)
+        for _, run in groupby(lines, key=lambda line: isinstance(line, Row) and id(line.header)):
+            alike = list(run)
+            rows = [line for line in alike if isinstance(line, Row)]
+            for text in _grouped_rows(rows) if rows else _grouped(map(str, alike)):
                 passages.append(
-                    Passage(document.url, document.title, text, heading, page if paged else None, len(passages))
+                    Passage(document.url, document.title, text, *where, len(passages), place, document.published)
                 )
     return passages
 
 
-def _sections(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each heading with the lines under it. A heading over nothing is itself text, so that it can be found."""
-    heading, level = "", 0
-    lines: list[str] = []
-    for line in filter(None, map(str.strip, text.split("\n"))):
-        match = _HEADING.fullmatch(line) if len(line) <= _MAX_HEADING_CHARS else None
-        if not match:
-            lines.append(line)
-            continue
-        next_level = len(line) - len(line.lstrip("#"))
-        if lines or next_level <= level:
-            yield heading, lines or [heading]
-        heading, level, lines = match[1], next_level, []
-    if lines or heading:
-        yield heading, lines or [heading]
+def _sections(text: str) -> Iterator[tuple[int, str, list[str], list[str | Row]]]:
+    """Each run of lines with its page, place and headings. A heading over nothing is itself text, to be found."""
+    headings: dict[int, str] = {}
+    for page, page_text in enumerate(text.split("\f"), 1):
+        place = ""
+        lines: list[str | Row] = []
+        bare = 0  # the level of a heading that has nothing under it yet
+        for line in [*read_lines(page_text), None]:
+            heading = _HEADING.fullmatch(line) if isinstance(line, str) and len(line) <= _MAX_HEADING_CHARS else None
+            new_place = place_of(line) if isinstance(line, str) else None
+            if line is not None and not heading and not new_place:
+                lines.append(line)
+                continue
+            level = len(heading[1]) if heading else 0
+            if lines or (bare and level <= bare):
+                yield page, place, list(headings.values()), lines or [headings[bare]]
+            lines, bare = [], level
+            if heading:
+                headings = {above: title for above, title in headings.items() if above < level} | {level: heading[2]}
+            elif new_place == "OCR":
+                place = f"{place.removesuffix('OCR').removesuffix(', ')}, OCR".removeprefix(", ")
+            elif new_place:
+                place, headings = new_place, {}
 
 
-def _grouped(lines: list[str]) -> Iterator[str]:
+def _grouped_rows(rows: list[Row]) -> Iterator[str]:
+    head = "\n".join(head_lines(rows[0].header, rows[0].caption))
+    enough = max(_ENOUGH, _size(head))  # so that a wide header at most doubles the text
+    group: list[str] = []
+    total = 0
+    for row in rows:
+        size = _size(row.line)
+        if group and (total >= enough or size > _LONGEST):
+            yield "\n".join([head, *group])
+            group, total = [], 0
+        if size > _LONGEST:
+            yield from _pieces(row.labelled)
+        else:
+            group.append(row.line)
+            total += size
+    if group:
+        yield "\n".join([head, *group])
+
+
+def _grouped(lines: Iterable[str]) -> Iterator[str]:
     group: list[str] = []
     total = 0
     for line in lines:
