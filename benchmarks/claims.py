@@ -12,7 +12,8 @@ from pathlib import Path
 
 import click
 
-from research_agent.citations.check import Cited, check_claims
+from research_agent.citations.check import check_claims
+from research_agent.citations.claims import Cited
 from research_agent.types import Document
 
 _HELD_OUT = Path(__file__).parent / "data" / "claims-held-out.jsonl"

@@ -3,10 +3,11 @@
 import functools
 import heapq
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from research_agent.citations.alignment import promise
 from research_agent.citations.assess import Finding, Statement, assess, copied
+from research_agent.citations.claims import Cited
 from research_agent.citations.conflicts import Conflict
 from research_agent.citations.judge import Doubt, Judge, settle
 from research_agent.citations.page import Page, Unit
@@ -20,21 +21,6 @@ _RECITE_COVERAGE = 0.65
 _MAX_JOINT_PAGES = 8
 # A quote opens with a sentence long enough to search the page for; shorter ones and headings follow it.
 _FRAGMENT_CHARS = 12
-
-
-@dataclass(frozen=True)
-class Cited:
-    """A sentence, what it cites, and the heading that it stands under.
-
-    `borrowed` means that the citation closes its paragraph and may not be meant for it: if the source says
-    nothing either way, the sentence is uncited. `dangling` holds its [n] if the source list resolves none of them.
-    """
-
-    text: str
-    urls: tuple[str, ...]
-    heading: str = ""
-    borrowed: bool = False
-    dangling: tuple[int, ...] = ()
 
 
 def check_claims(
@@ -65,7 +51,12 @@ def check_claims(
     if judge and doubts:
         for index, units in settle(doubts, judge, judge_chars).items():
             results[index] = _supported(claims[index].text, units)
-    return results
+    return [
+        replace(claim, urls=tuple(dict.fromkeys([claim.url, *cited.urls])))
+        if claim.url in cited.urls and claim.url
+        else claim
+        for cited, claim in zip(claims, results, strict=True)
+    ]
 
 
 def _best(statement: Statement, pages: list[Page]) -> Finding:

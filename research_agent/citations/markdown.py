@@ -1,7 +1,7 @@
 """Read a Markdown report as blocks of plain sentences, each with what it cites."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -12,7 +12,7 @@ from research_agent.citations.sources import URL, label_key, take_sources, trim_
 from research_agent.text.plain import printable
 from research_agent.text.sentences import split_sentences
 
-Kind = Literal["heading", "paragraph", "item", "row", "code"]
+Kind = Literal["heading", "paragraph", "item", "numbered", "table", "code"]
 
 # [1-3] cites three sources; [1990-2020] is a span of years.
 _MAX_RANGE = 50
@@ -33,7 +33,7 @@ _NUMBERS = r"\d{1,3}(?:\s?[,，、;\-–~〜－]\s?\d{1,3}){0,30}"
 _MARK = re.compile(
     rf"\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
     rf"|[\[［【](?:(?i:source|出典|資料) ?)?(?P<numbers>{_NUMBERS})"
-    r"(?:†[^\]】]{{0,40}}|, ?pp?\. ?[\d\-–]{{1,9}})?[\]］】]"
+    r"(?:†[^\]】]{0,200}|, ?pp?\. ?[\d\-–]{1,9})?[\]］】]"
 )
 _NUMBER_LABEL = re.compile(rf"[\[［【^]{{0,2}}({_NUMBERS})[\]］】]?")
 _CITATION_LABEL = re.compile(
@@ -41,33 +41,39 @@ _CITATION_LABEL = re.compile(
 )
 _SUPERSCRIPT = re.compile(r"<sup>\[?([\d, ]{1,20})\]?</sup>|<sup>(\[[^<>]{1,300})</sup>")
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,50}?---\n")
+_CELL_BREAK = re.compile(r"<br ?/?>")
 _DOT_BULLET = re.compile(r"^([ 　]*)[・•●]\s?")
 
 
 @dataclass(frozen=True)
-class Sentence:
-    """`numbers` are the [n] that it cites, and `urls` every target that it cites in any way."""
+class Span:
+    """A sentence or a table's cell. `numbers` are the [n] that it cites, and `urls` every target, however cited."""
 
     text: str
     numbers: tuple[int, ...] = ()
     urls: tuple[str, ...] = ()
 
+    @property
+    def cites(self) -> bool:
+        return bool(self.numbers or self.urls)
+
 
 @dataclass(frozen=True)
-class Block:
-    """`level` is a heading's level, an item's depth from 1, and 0 for a table's header row but 1 for its others.
+class Element:
+    """`level` is a heading's level or an item's depth from 1. A heading or a code block is one sentence.
 
-    A row is one sentence, its cells joined by " | ". A code block is one sentence too.
+    A table has `rows`, its header first; its one sentence has no text, and cites what is cited for the whole table.
     """
 
     kind: Kind
     level: int
-    sentences: list[Sentence]
+    sentences: list[Span]
+    rows: list[list[Span]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class ParsedReport:
-    blocks: list[Block]
+    blocks: list[Element]
 
 
 class _Parser(MarkdownIt):
@@ -95,28 +101,26 @@ def parse_report(markdown: str) -> ParsedReport:
     return ParsedReport(_blocks(tokens, _Citations(targets)))
 
 
-def _blocks(tokens: list[Token], citations: "_Citations") -> list[Block]:
-    blocks: list[Block] = []
-    depth = 0
-    cells: list[str] = []
+def _blocks(tokens: list[Token], citations: "_Citations") -> list[Element]:
+    blocks: list[Element] = []
+    lists: list[Kind] = []
     for index, token in enumerate(tokens):
-        depth += token.nesting if token.tag == "li" else 0
-        if token.type == "fence":
-            blocks.append(Block("code", 0, [Sentence(token.content.rstrip("\n"))]))
-        elif token.type == "tr_close":
-            row = citations.sentences([" | ".join(cells)], [])
-            blocks.append(Block("row", int(tokens[index - 1].tag == "td"), row))
-            cells = []
+        if token.tag in ("ul", "ol"):
+            lists = [*lists, "numbered" if token.tag == "ol" else "item"] if token.nesting > 0 else lists[:-1]
+        elif token.type == "fence":
+            blocks.append(Element("code", 0, [Span(token.content.rstrip("\n"))]))
+        elif token.type == "table_open":
+            blocks.append(Element("table", 0, [Span("")]))
+        elif token.type == "tr_open":
+            blocks[-1].rows.append([])
         elif token.type == "inline":
             text, tag = citations.flatten(token.children or []), tokens[index - 1].tag
             if tag in ("th", "td"):
-                cells.append(text)
+                blocks[-1].rows[-1].append(citations.span(_CELL_BREAK.sub(" ", text)))
             elif tag != "p":
-                blocks.append(Block("heading", int(tag[1]), citations.sentences([text], [])))
-            else:
-                before = blocks[-1].sentences if blocks else []
-                sentences = citations.sentences(split_sentences(text), before)
-                blocks.append(Block("item" if depth else "paragraph", depth, sentences))
+                blocks.append(Element("heading", int(tag[1]), citations.sentences([text], [])))
+            elif sentences := citations.sentences(split_sentences(text), blocks[-1].sentences if blocks else []):
+                blocks.append(Element(lists[-1] if lists else "paragraph", len(lists), sentences))
     return [block for block in blocks if block.sentences]
 
 
@@ -125,7 +129,7 @@ class _Citations:
 
     def __init__(self, targets: dict[str, str]) -> None:
         self._targets = targets
-        self._slots: list[Sentence] = []
+        self._slots: list[Span] = []
 
     def flatten(self, tokens: list[Token]) -> str:
         parts: list[str] = []
@@ -147,20 +151,21 @@ class _Citations:
         text = _ASIDE.sub(lambda aside: "".join(re.findall(_SLOT, aside[0])), "".join(parts))
         return text.replace("\ue001", "").replace("\ue002", "")
 
-    def sentences(self, pieces: list[str], before: list[Sentence]) -> list[Sentence]:
+    def span(self, piece: str) -> Span:
+        return citing(_SLOTS.sub("", piece).strip(), [self._slots[int(slot)] for slot in _SLOTS.findall(piece)])
+
+    def sentences(self, pieces: list[str], before: list[Span]) -> list[Span]:
         """A piece that is only a citation goes to the sentence before it, which may be the last of `before`."""
-        sentences: list[Sentence] = []
-        for piece in pieces:
-            cited = [self._slots[int(slot)] for slot in _SLOTS.findall(piece)]
-            text = _SLOTS.sub("", piece).strip(" |\t　")
-            if any(map(str.isalnum, text)):
-                sentences.append(_citing(text, cited))
-            elif cited and (earlier := sentences or before):
-                earlier[-1] = _citing(earlier[-1].text, [earlier[-1], *cited])
+        sentences: list[Span] = []
+        for span in map(self.span, pieces):
+            if any(map(str.isalnum, span.text)):
+                sentences.append(span)
+            elif span.cites and (earlier := sentences or before):
+                earlier[-1] = citing(earlier[-1].text, [earlier[-1], span])
         return sentences
 
     def _slot(self, numbers: tuple[int, ...], *urls: str | None) -> str:
-        self._slots.append(Sentence("", numbers, tuple(url for url in urls if url)))
+        self._slots.append(Span("", numbers, tuple(url for url in urls if url)))
         return f"[^\ue000{len(self._slots) - 1}]"
 
     def _numbered(self, numbers: tuple[int, ...]) -> str:
@@ -190,9 +195,9 @@ class _Citations:
         return slot if _CITATION_LABEL.fullmatch(words) else f"\ue001{words}\ue002{slot}"
 
 
-def _citing(text: str, cited: list[Sentence]) -> Sentence:
+def citing(text: str, cited: list[Span]) -> Span:
     numbers = dict.fromkeys(number for citation in cited for number in citation.numbers)
-    return Sentence(text, tuple(numbers), tuple(dict.fromkeys(url for citation in cited for url in citation.urls)))
+    return Span(text, tuple(numbers), tuple(dict.fromkeys(url for citation in cited for url in citation.urls)))
 
 
 def _expand(listed: str) -> tuple[int, ...]:

@@ -4,11 +4,12 @@ import contextlib
 import dataclasses
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from research_agent.citations.check import JUDGE_CHARS, Cited, check_claims
+from research_agent.citations.check import JUDGE_CHARS, check_claims
+from research_agent.citations.claims import claims_by_block
 from research_agent.citations.judge import Judge
-from research_agent.citations.markdown import Block, Sentence, parse_report
+from research_agent.citations.markdown import parse_report
 from research_agent.errors import ToolError, UserError
 from research_agent.text.report_words import WORDING
 from research_agent.threads import background
@@ -19,7 +20,6 @@ MAX_SOURCES = 1000
 _READERS = 8
 _MAX_NAME_WORDS = 10
 
-_MARKS = tuple(words.mark.strip() for words in WORDING.values())
 _SKIPPED_HEADINGS = {words.skipped for words in WORDING.values()}
 _NOTICE = re.compile(
     "|".join(
@@ -37,7 +37,12 @@ def verify_report(
     """One claim for each sentence of the body. `read` raises ToolError for a target that cannot be read."""
     if len(markdown) > MAX_REPORT_CHARS:
         raise UserError(f"The report is over {MAX_REPORT_CHARS:,} characters long.", next_step="Verify it in parts.")
-    claims = list(_claims(parse_report(_without_notices(markdown)).blocks))
+    claims = [
+        c
+        for own in claims_by_block(parse_report(_without_notices(markdown)).blocks)
+        for c in own.values()
+        if c.heading not in _SKIPPED_HEADINGS
+    ]
     targets = list(dict.fromkeys(url for claim in claims for url in claim.urls))
     if len(targets) > MAX_SOURCES:
         raise UserError(f"The report cites over {MAX_SOURCES:,} sources.", next_step="Verify it in parts.")
@@ -52,35 +57,6 @@ def verify_report(
 def _without_notices(markdown: str) -> str:
     """Our own reports carry notices and a tally, which code wrote and which claim nothing."""
     return "\n".join(line for line in markdown.splitlines() if not (line.startswith("> ") and _NOTICE.match(line, 2)))
-
-
-def _claims(blocks: list[Block]) -> Iterator[Cited]:
-    heading = header = ""
-    for block in blocks:
-        first = block.sentences[0].text
-        if block.kind == "heading" or (
-            block.kind == "paragraph" and first.startswith("■") and not block.sentences[0].urls
-        ):
-            heading = first
-        elif block.kind == "row" and not block.level:
-            header = first
-        elif block.kind != "code" and heading not in _SKIPPED_HEADINGS:
-            yield from _cited(block.sentences, header if block.kind == "row" else heading)
-
-
-def _cited(sentences: list[Sentence], heading: str) -> list[Cited]:
-    """A sentence that cites nothing borrows the next citation in its paragraph."""
-    claims = []
-    following: tuple[str, ...] = ()
-    for sentence in reversed(sentences):
-        mark = next((mark for mark in _MARKS if sentence.text.startswith(mark)), "")
-        text = sentence.text.removeprefix(mark).strip()
-        if sentence.urls or sentence.numbers or mark:
-            following = sentence.urls
-            claims.append(Cited(text, sentence.urls, heading, dangling=() if sentence.urls else sentence.numbers))
-        else:
-            claims.append(Cited(text, following, heading, borrowed=True))
-    return claims[::-1]
 
 
 def _read_all(targets: list[str], read: Callable[[str], Document]) -> tuple[dict[str, Document], dict[str, str]]:

@@ -34,6 +34,10 @@ def label_key(label: str) -> str:
     return label.lstrip("0") or label
 
 
+def names_sources(heading: str) -> bool:
+    return len(heading) < 60 and bool(_SOURCES.fullmatch(label_key(_DECORATION.sub("", heading))))
+
+
 def trim_url(url: str) -> str:
     """A bare URL without the punctuation or Japanese prose that runs on from it."""
     prose = re.search(r"(?<=[A-Za-z0-9])[ぁ-ん]|(?<=/)(?:を|に[よは]|で[はも]|より|から)|\[\^?\d|\](?!=)", url)
@@ -53,7 +57,7 @@ def take_sources(lines: list[str]) -> tuple[list[str], dict[str, str]]:
         if fenced or not line.strip():
             continue
         heading = _HEADING.match(line)
-        if len(line) < 60 and _SOURCES.fullmatch(label_key(_DECORATION.sub("", line))) and _lists_sources(lines, index):
+        if names_sources(line) and _lists_sources(lines, index):
             depth, entry = len(heading[1]) if heading else 6, None
         elif heading:
             depth, entry = depth if len(heading[1]) > depth else 0, None

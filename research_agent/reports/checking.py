@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
-from research_agent.citations.check import Cited, check_claims
+from research_agent.citations.check import check_claims
+from research_agent.citations.claims import Cited
 from research_agent.errors import BudgetError, ContextOverflowError
-from research_agent.reports.draft import checked_body
+from research_agent.reports.draft import read_draft
 from research_agent.reports.report import Block
 from research_agent.reports.steps import ReportSteps
 from research_agent.types import Claim, Document, Language, Passage
@@ -41,7 +42,8 @@ class DraftChecker:
 
     def finish(self, draft: str) -> CheckedDraft:
         """`draft` is the whole text, whatever was fed."""
-        return CheckedDraft("", checked_body(draft, self.question, self.shown, self.numbers, self._check))
+        read = read_draft(draft, self.question, self.shown, self.numbers)
+        return CheckedDraft(read.title, read.body(self._check(read.claims) if read.claims else []))
 
     def _check(self, claims: list[Cited]) -> list[Claim]:
         calls, judge_chars = count(1), self.prompt_chars

@@ -1,13 +1,14 @@
-"""Turning a model's draft into a checked body, in which only what was read can be cited."""
+"""A model's draft as claims to check and then as a body, in which only what was read can be cited."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from research_agent.citations import markdown
-from research_agent.citations.check import Cited
+from research_agent.citations.claims import Cited, Position, claims_by_block, unmarked
+from research_agent.citations.markdown import Element, Span, parse_report
 from research_agent.reports.prose import without_citations
-from research_agent.reports.report import Block, Sentence, without_empty_sections
+from research_agent.reports.report import Block, Cell, Sentence, without_empty_sections
 from research_agent.text.plain import squash
 from research_agent.types import Claim, Passage
 
@@ -16,67 +17,86 @@ _BOLD_LINE = re.compile(r"^\*\*([^*\n。.\[]{1,40})\*\*[:：]? *$", re.MULTILINE
 # Small models copy the frame of their prompt.
 _ECHO = re.compile(r"</?sources>|^(?:今日の日付|質問|Today|Question): [^\n\[]*$", re.MULTILINE)
 _NUMBER = re.compile(r"\d+")
+_SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.)． ] ?")
 _LABEL_CHARS = 40
+# "3 reasons" counts what follows it.
+_SMALL_COUNTS = set("23456789")
 
 
-def checked_body(
-    draft: str,
-    question: str,
-    passages: Sequence[Passage],
-    numbers: Mapping[str, int],
-    check: Callable[[list[Cited]], list[Claim]],
-) -> list[Block]:
+@dataclass(frozen=True)
+class Draft:
+    title: str
+    blocks: list[tuple[Element, dict[Position, Cited]]]
+    passages: Sequence[Passage]
+    numbers: Mapping[str, int]
+
+    @property
+    def claims(self) -> list[Cited]:
+        return [cited for _, own in self.blocks for cited in own.values()]
+
+    def body(self, checked: Sequence[Claim]) -> list[Block]:
+        """`checked` has the verdict on each of `claims`."""
+        verdicts = iter(checked)
+        return without_empty_sections(
+            [_block(element, {at: self._sentence(next(verdicts)) for at in own}) for element, own in self.blocks]
+        )
+
+    def _sentence(self, claim: Claim) -> Sentence:
+        parts = claim.quote.split(" … ") if claim.quote else []
+        holders = (p for part in parts for p in self.passages if p.url == claim.url and part in p.text)
+        sources = tuple(self.numbers[url] for url in claim.urls if url in self.numbers)
+        holder = next(holders, None)
+        return Sentence(claim, sources, holder.page, holder.place) if holder else Sentence(claim, sources)
+
+
+def read_draft(draft: str, question: str, passages: Sequence[Passage], numbers: Mapping[str, int]) -> Draft:
     urls = {n: url for url, n in numbers.items()}
-    known = set(_numbers(question + "".join(f" {p.title} {p.heading} {p.text}" for p in passages)))
-    outline: list[tuple[Block, list[Cited]]] = []
-    heading = ""
+    known = _numbers(question + "".join(f" {p.title} {p.heading} {p.published} {p.text}" for p in passages))
+
+    def resolved(span: Span) -> Span:
+        targets = [*(urls[n] for n in span.numbers if n in urls), *(url for url in span.urls if url in numbers)]
+        return Span(without_citations(span.text), span.numbers, tuple(dict.fromkeys(targets)))
+
+    title = ""
+    elements: list[Element] = []
     draft = _BOLD_LINE.sub(r"## \1", _ECHO.sub("", _WRAPPED.sub(r"\1", draft)))
-    for block in markdown.parse_report(draft).blocks:
-        sentences = [(text, each) for each in block.sentences if (text := without_citations(each.text))]
-        if not sentences or (block.kind == "row" and block.level == 0):
+    for n, block in enumerate(parse_report(draft).blocks):
+        sentences = [span for span in map(resolved, block.sentences) if span.text or block.rows]
+        if not sentences or block.kind == "code":
             continue
-        if _is_heading(block):
-            heading = sentences[0][0].rstrip(":：")
-            # Nothing checks a heading, so it may not bring a figure of its own.
-            if squash(heading) != squash(question) and set(_numbers(re.sub(r"^\d{1,2}[.)．] ?", "", heading))) <= known:
-                outline.append((Block("heading", heading, 3 if block.level > 2 else 2), []))
+        if not _is_heading(block):
+            elements.append(replace(block, sentences=sentences, rows=[[*map(resolved, row)] for row in block.rows]))
             continue
-        cited: list[Cited] = []
-        for text, each in reversed(sentences):
-            targets = [*(urls[n] for n in each.numbers if n in urls), *(url for url in each.urls if url in numbers)]
-            # Models often cite once, at the end of a paragraph.
-            borrowed = bool(cited) and not each.numbers and not each.urls
-            cited.insert(
-                0, Cited(text, cited[0].urls if borrowed else tuple(dict.fromkeys(targets)), heading, borrowed)
-            )
-        outline.append((Block("item" if block.kind in ("item", "row") else "paragraph"), cited))
-
-    every = [cited for _, own in outline for cited in own]
-    claims = iter(check(every) if every else [])
-    body = [
-        Block(block.kind, block.text, block.level, tuple(_sentence(next(claims), passages, numbers) for _ in own))
-        for block, own in outline
-    ]
-    return without_empty_sections(body)
+        heading = sentences[0].text.rstrip(":：")
+        # Nothing checks a heading, so it may not bring a figure of its own.
+        if _numbers(_SECTION_NUMBER.sub("", heading)) <= known | _SMALL_COUNTS:
+            if not n and block.level == 1:
+                title = heading
+            elif squash(heading) != squash(question):
+                elements.append(Element("heading", 3 if block.level > 2 else 2, [Span(heading)]))
+    return Draft(title, list(zip(elements, claims_by_block(elements), strict=True)), passages, numbers)
 
 
-def _is_heading(block: markdown.Block) -> bool:
+def _block(element: Element, checked: Mapping[Position, Sentence]) -> Block:
+    if element.kind == "table":
+        header, *rows = element.rows
+        # A column of citations alone is left out: each cell now has its own.
+        columns = [n for n in range(len(header)) if any(row[n].text for row in rows)]
+        cells = [
+            tuple(Cell(unmarked(row[n].text), checked.get((r, n))) for n in columns) for r, row in enumerate(rows, 1)
+        ]
+        return Block("table", header=tuple(header[n].text for n in columns), rows=tuple(cells))
+    if element.kind == "heading" or element.kind == "code" or not checked:
+        return Block("heading", element.sentences[0].text.lstrip("■ "), max(element.level, 2))
+    return Block(element.kind, sentences=tuple(checked.values()))
+
+
+def _is_heading(block: Element) -> bool:
     """Small models also write a heading as a short line that ends in a colon."""
     first = block.sentences[0]
     is_label = len(first.text) <= _LABEL_CHARS and first.text.endswith((":", "：")) and not first.numbers
     return block.kind == "heading" or (block.kind == "paragraph" and len(block.sentences) == 1 and is_label)
 
 
-def _numbers(text: str) -> list[str]:
-    return _NUMBER.findall(unicodedata.normalize("NFKC", text))
-
-
-def _sentence(claim: Claim, passages: Sequence[Passage], numbers: Mapping[str, int]) -> Sentence:
-    """It cites the source of its verdict, and any other that a part of its quote is from."""
-    if claim.url is None or claim.url not in numbers:
-        return Sentence(claim)
-    own_first = sorted((p for p in passages if p.url in numbers), key=lambda passage: passage.url != claim.url)
-    parts = claim.quote.split(" … ") if claim.quote else []
-    places = [found for part in parts if (found := next((p for p in own_first if part in p.text), None))]
-    sources = dict.fromkeys(numbers[url] for url in [claim.url, *(place.url for place in places)])
-    return Sentence(claim, tuple(sources), next((place.page for place in places if place.url == claim.url), None))
+def _numbers(text: str) -> set[str]:
+    return set(_NUMBER.findall(unicodedata.normalize("NFKC", text)))

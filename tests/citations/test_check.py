@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_agent.citations.check import Cited, check_claims
+from research_agent.citations.check import check_claims
+from research_agent.citations.claims import Cited
 from research_agent.types import Document
 
 ONIONS = """\

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_agent.citations.markdown import Sentence, parse_report
+from research_agent.citations.markdown import Span, parse_report
 
 A, B = "https://a.example/1", "https://b.example/2"
 
@@ -19,7 +19,7 @@ def cited(markdown):
     "mark", ["[1][2]", "[1, 2]", "[1-2]", "［１］［２］", "【1】【2】", " [1], [2]", "<sup>1,2</sup>"]
 )
 def test_numbers_are_read_before_or_after_the_full_stop(mark):
-    assert sentences(f"甘い{mark}。安い。{mark}") == [Sentence("甘い。", (1, 2)), Sentence("安い。", (1, 2))]
+    assert sentences(f"甘い{mark}。安い。{mark}") == [Span("甘い。", (1, 2)), Span("安い。", (1, 2))]
 
 
 @pytest.mark.parametrize("heading", ["## 出典", "### 参考文献", "**Sources:**", "References\n---", "【参考資料】", ""])
@@ -77,8 +77,7 @@ def test_blocks():
         ("paragraph", 0, "「甘い」と<b>言う</b>。"),
         ("item", 1, "一"),
         ("item", 2, "二"),
-        ("row", 0, "市 | 量"),
-        ("row", 1, "北見 | 24"),
+        ("table", 0, ""),
         ("code", 0, "x[1]"),
     ]
 
@@ -100,7 +99,7 @@ def test_a_closing_list_of_linked_statements_is_body():
 
 
 def test_years_in_brackets_are_text():
-    assert sentences("It was built [1990-1995].") == [Sentence("It was built [1990-1995].")]
+    assert sentences("It was built [1990-1995].") == [Span("It was built [1990-1995].")]
 
 
 @given(st.lists(st.sampled_from([*"[]()^1-,:|#*<>`\\\n 。a.\ue000", A, "## 出典\n", "[1]", "a.pdf", "²"]), max_size=40))
