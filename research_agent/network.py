@@ -54,6 +54,12 @@ def tls_context(url: str) -> ssl.SSLContext:
     return _trusting(tuple((name, path) for name in CERTIFICATE_VARIABLES if (path := os.environ.get(name))))
 
 
+def certificate_file() -> str | None:
+    """For a library that takes a file in place of a context."""
+    paths = (Path(path).expanduser() for name in CERTIFICATE_VARIABLES if (path := os.environ.get(name)))
+    return next((str(path) for path in paths if path.is_file()), None)
+
+
 def httpx_options(url: str) -> dict[str, Any]:
     """The policy as keyword arguments for an httpx client that talks to `url` alone."""
     return {"proxy": proxy_for(url), "verify": tls_context(url), "trust_env": False}

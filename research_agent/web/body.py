@@ -9,6 +9,7 @@ import requests
 
 from research_agent.documents.readers.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 
 # Few downloads may grow large at once, so twenty endless pages take little more memory than three.
 _LARGE_BYTES = 4 * 2**20
@@ -29,7 +30,7 @@ def read_body(response: requests.Response) -> bytes:
     """The body, whose size counts after decompression."""
     is_text = _TEXT.search(response.headers.get("Content-Type", "").lower())
     limit = MAX_TEXT_BYTES if is_text else MAX_FILE_BYTES
-    too_large = f"The page is larger than the limit of {limit // 10**6} MB."
+    too_large = tr("The page is larger than the limit of {megabytes} MB.", megabytes=limit // 10**6)
     if (response.raw.length_remaining or 0) > limit:
         raise ToolError(too_large)
     body = bytearray()

@@ -14,6 +14,7 @@ import urllib3.exceptions
 from requests.cookies import RequestsCookieJar
 
 from research_agent.errors import ToolError, UnreachableError
+from research_agent.i18n import tr
 from research_agent.network import user_agent
 from research_agent.settings import Settings
 from research_agent.text.urls import canonical_url
@@ -58,7 +59,9 @@ class StatusError(ToolError):
     """A page answered with an HTTP error."""
 
     def __init__(self, status: int) -> None:
-        super().__init__(f"The server answered HTTP {status} {responses.get(status, '')}".rstrip() + ".")
+        super().__init__(
+            tr("The server answered HTTP {status}.", status=f"{status} {responses.get(status, '')}".rstrip())
+        )
         self.status = status
 
 
@@ -156,7 +159,7 @@ class Fetcher:
                 url = moved
             else:
                 return replace(fetched, url=url, visited=tuple(visited))
-        raise ToolError(f"The page redirects more than {MAX_REDIRECTS} times.")
+        raise ToolError(tr("The page redirects more than {limit} times.", limit=MAX_REDIRECTS))
 
     def _moved(self, url: str, fetched: Fetched) -> str | None:
         if (
@@ -177,12 +180,12 @@ class Fetcher:
         try:
             return _normalised(urljoin(url, location))
         except (ValueError, ToolError) as error:
-            raise ToolError("The page redirects to something that is not an http(s) address.") from error
+            raise ToolError(tr("The page redirects to something that is not an http(s) address.")) from error
 
     def _request(self, request: requests.Request, trusted: bool, trip: _Trip) -> Fetched:
         host, port = host_and_port(request.url)
         name = host if port in (80, 443) else f"{host}:{port}"
-        too_slow = f"{name} did not finish answering within {trip.seconds:g} seconds."
+        too_slow = tr("{host} did not finish answering within {seconds:.3g} seconds.", host=name, seconds=trip.seconds)
         if (seconds := trip.seconds - trip.spent) <= 0:
             raise ToolError(too_slow)
         line, arrived = Line(), time.monotonic()
@@ -195,7 +198,9 @@ class Fetcher:
             trip.spent += time.monotonic() - began
             if not finished:
                 line.cut()
-                raise ToolError(too_slow) if line.connected else UnreachableError(f"Connecting to {name} timed out.")
+                if line.connected:
+                    raise ToolError(too_slow)
+                raise UnreachableError(tr("Connecting to {host} timed out.", host=name))
         try:
             return exchange.result()
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
@@ -217,13 +222,13 @@ class Fetcher:
 def _normalised(url: str, params: Mapping[str, Any] | None = None) -> str:
     """`url` as it is sent, so that every check sees the host that is connected to."""
     if not url.lower().startswith(("http://", "https://")):
-        raise ToolError("Only http:// and https:// pages can be read.")
+        raise ToolError(tr("Only http:// and https:// pages can be read."))
     request = requests.PreparedRequest()
     try:
         request.prepare_url(url, params)
         host_and_port(str(request.url))
     except ValueError:
-        raise ToolError("That is not a valid URL.") from None
+        raise ToolError(tr("That is not a valid URL.")) from None
     return str(request.url)
 
 

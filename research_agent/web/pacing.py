@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 
 T = TypeVar("T")
 
@@ -17,6 +18,7 @@ T = TypeVar("T")
 class _Host:
     active: int = 0
     rested_at: float = 0.0  # when its whole burst is available again
+    held_until: float = 0.0
 
 
 class HostLimit:
@@ -37,20 +39,38 @@ class HostLimit:
             with self._changed:
                 state.active -= 1
                 now = time.monotonic()
-                self._hosts = {name: held for name, held in self._hosts.items() if held.active or held.rested_at > now}
+                self._hosts = {
+                    name: held
+                    for name, held in self._hosts.items()
+                    if held.active or max(held.rested_at, held.held_until) > now
+                }
                 self._changed.notify_all()
+
+    def hold_back(self, host: str, seconds: float) -> None:
+        """Give nobody a turn for that long, as the host has asked."""
+        with self._changed:
+            state = self._hosts.setdefault(host, _Host())
+            state.held_until = max(state.held_until, time.monotonic() + seconds)
+
+    def set_interval(self, interval: float) -> None:
+        """Change the pace, for those who are waiting too."""
+        with self._changed:
+            for state in self._hosts.values():
+                state.rested_at += interval - self._interval
+            self._interval = interval
+            self._changed.notify_all()
 
     def _enter(self, host: str, deadline: float) -> _Host:
         with self._changed:
             while True:
                 state, now = self._hosts.setdefault(host, _Host()), time.monotonic()
-                early = state.rested_at - (self._burst - 1) * self._interval - now
+                early = max(state.rested_at - (self._burst - 1) * self._interval, state.held_until) - now
                 if early <= 0 and state.active < self._at_once:
                     state.active += 1
                     state.rested_at = max(state.rested_at, now) + self._interval
                     return state
                 if now >= deadline:
-                    raise ToolError(f"Too many requests are waiting for {host}. Try again later.")
+                    raise ToolError(tr("Too many requests are waiting for {host}. Try again later.", host=host))
                 self._changed.wait(min(early, deadline - now) if early > 0 else deadline - now)
 
 

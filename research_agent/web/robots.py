@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.network import ROBOT_NAME
 from research_agent.types import Document
 from research_agent.web.cache import Entry, PageCache
@@ -36,9 +37,9 @@ class Robots:
         period = (time.monotonic() - self._started) // _RETRY_SECONDS
         rules = self._loading.do(address, lambda: self._rules(address, period))
         if rules is None:
-            raise ToolError("The site's robots.txt gives a server error, which means that robots must stay out.")
+            raise ToolError(tr("The site's robots.txt gives a server error, which means that robots must stay out."))
         if not rules.can_fetch(url, ROBOT_NAME):
-            raise ToolError("The site's robots.txt does not allow reading this page.")
+            raise ToolError(tr("The site's robots.txt does not allow reading this page."))
 
     def _load(self, address: str) -> Protego | None:
         key = f"robots {self._fetcher.route(address)[0]}"

@@ -1,8 +1,10 @@
 import sys
 import threading
+from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pytest
+import serpapi
 from hypothesis import given
 from hypothesis import strategies as st
 from loopback import Response
@@ -11,10 +13,11 @@ from research_agent.errors import SetupError, ToolError, UserError
 from research_agent.settings import load_settings
 from research_agent.text.urls import find_urls
 from research_agent.threads import background
-from research_agent.types import Hit
+from research_agent.types import Hit, SearchScope
 from research_agent.web.fetch import Fetcher
-from research_agent.web.search import arxiv, service
+from research_agent.web.search import SearchFailedError, arxiv, service
 from research_agent.web.search.arxiv import Arxiv
+from research_agent.web.search.brave import Brave
 from research_agent.web.search.hits import hits_of
 from research_agent.web.search.searcher import Searcher
 from research_agent.web.search.wikipedia import Wikipedia
@@ -35,6 +38,7 @@ NAMES = {"serpapi": "SerpAPI", "brave": "Brave", "tavily": "Tavily", "searxng": 
 def server(new_server, monkeypatch):
     monkeypatch.setattr(service, "RETRY_PAUSES", (0, 0))
     monkeypatch.setattr(arxiv, "SECONDS_BETWEEN_CALLS", 0)
+    monkeypatch.setattr(Brave, "seconds_between_calls", 0)
     return new_server(allowed=False)
 
 
@@ -64,6 +68,85 @@ def test_each_provider_gives_plain_hits_in_the_locale_of_the_question(server, pr
     assert search.search("鮭の旬") == search.search("salmon season") == [HIT]
     for request, expected in zip(server.requests, (japanese, english), strict=True):
         assert expected.items() <= (request.query or request.json).items()
+
+
+@pytest.mark.parametrize("provider", NAMES)
+def test_a_scope_goes_to_each_service_in_its_own_terms(server, provider):
+    today = load_settings().now().date()
+    since = today - timedelta(days=20)
+    operators = "鮭 (site:go.jp OR site:lg.jp) -site:a.go.jp"
+    expected = {
+        "serpapi": {"q": operators, "tbs": f"cdr:1,cd_min:{since:%m/%d/%Y}"},
+        "brave": {"q": operators, "freshness": f"{since}to{today}"},
+        "searxng": {"q": operators, "time_range": "month"},
+        "tavily": {"include_domains": ["go.jp", "lg.jp"], "exclude_domains": ["a.go.jp"], "start_date": str(since)},
+    }[provider]
+
+    searcher(server, provider, FOUND).search("鮭", scope=SearchScope(("go.jp", "lg.jp"), ("a.go.jp",), str(since)))
+
+    assert expected.items() <= (server.requests[0].query or server.requests[0].json).items()
+
+
+def test_a_scope_too_wide_for_the_engine_is_left_to_the_caller(server):
+    scope = SearchScope(tuple(f"town{n}.lg.jp" for n in range(40)), since=str(date(2001, 1, 1)))
+    searcher(server, "searxng", FOUND).search("鮭", scope=scope)
+    assert server.requests[0].query == {"q": "鮭", "format": "json", "language": "ja"}
+
+
+def test_serpapis_own_client_makes_the_search(server, monkeypatch):
+    get_dict = serpapi.GoogleSearch.get_dict
+    only_by_the_client = {"answer_box": {"title": "旬", "link": "https://example.jp/shun", "answer": "9月"}}
+    monkeypatch.setattr(serpapi.GoogleSearch, "get_dict", lambda client: get_dict(client) | only_by_the_client)
+
+    assert [hit.title for hit in searcher(server, "serpapi", FOUND).search("鮭")] == ["旬", HIT.title]
+    assert server.requests[0].query["source"] == "python"
+
+
+def test_brave_keeps_to_the_free_plan_until_a_reply_shows_a_better_one(server, monkeypatch):
+    monkeypatch.setattr(Brave, "seconds_between_calls", 1000)
+    monkeypatch.setattr(service, "MAX_QUEUE_SECONDS", 0.2)
+    free = searcher(server, "brave", Response(FOUND, headers={"X-RateLimit-Limit": "1, 2000"}))
+    assert free.search("鮭") == [HIT]
+    with pytest.raises(SearchFailedError, match="waiting for Brave"):
+        free.search("鱒")
+    paid = searcher(server, "brave", Response(FOUND, headers={"X-RateLimit-Limit": "1000000, 0"}))
+    assert paid.search("鮭") == paid.search("鱒") == [HIT]
+
+
+def test_a_wait_that_one_search_is_told_holds_for_the_others(server, monkeypatch):
+    monkeypatch.setattr(service, "MAX_QUEUE_SECONDS", 0.05)
+    search = searcher(server, "brave", Response({}, 429, headers={"X-RateLimit-Reset": "30, 86400"}))
+    for query in "鮭鱒":
+        with pytest.raises(SearchFailedError):
+            search.search(query)
+    assert len(server.requests) == 1
+
+
+def test_a_search_that_never_answers_fails_alone(server, monkeypatch):
+    monkeypatch.setattr(service, "SEARCH_SECONDS", 1)
+    over = threading.Event()
+    search = searcher(server, "serpapi", lambda request: (request.query["q"] == "鮭" or over.wait(30)) and FOUND)
+    with pytest.raises(SearchFailedError, match="did not finish"):
+        search.search("鱒")
+    over.set()
+    assert search.search("鮭") == [HIT]
+
+
+def test_searxng_with_blocked_engines_fails_only_if_it_found_nothing(server):
+    blocked = {"unresponsive_engines": [["startpage", "Suspended: CAPTCHA"]]}
+    assert searcher(server, "searxng", FOUND | blocked).search("鮭") == [HIT]
+    assert server.requests[0].headers["Accept-Language"] == "ja"
+    with pytest.raises(SearchFailedError, match=r"startpage \(Suspended: CAPTCHA\)"):
+        searcher(server, "searxng", {"results": []} | blocked).search("鮭")
+
+
+def test_the_contact_goes_to_wikipedia_and_arxiv_only(server, monkeypatch):
+    monkeypatch.setenv("RESEARCH_AGENT_CONTACT", "me@example.jp")
+    server.routes |= {"/w/api.php": articles("サケ"), "/api/query": feed()}
+    build(Wikipedia, wikipedia_url=server.url).search("鮭", "ja")
+    build(Arxiv, arxiv_url=server.url).search("salmon")
+    searcher(server, "serpapi", FOUND).search("鮭")
+    assert ["me@example.jp" in request.headers["User-Agent"] for request in server.requests] == [True, True, False]
 
 
 def test_providers_are_preferred_in_order_unless_one_is_named():
@@ -96,7 +179,9 @@ def test_no_results_is_an_empty_list(server, provider):
 def test_a_failing_service_is_named(server, provider, reply, reason, calls):
     with pytest.raises(UserError, match=reason) as caught:
         searcher(server, provider, reply).search("鮭")
-    assert NAMES[provider] in str(caught.value) and len(server.requests) == calls
+    assert NAMES[provider] in str(caught.value)
+    assert len(server.requests) == calls
+    assert isinstance(caught.value, SearchFailedError) == (reason not in ("rejected", "quota"))
 
 
 def test_the_key_is_in_no_error(server):
@@ -135,7 +220,8 @@ def test_two_searches_at_once_leave_stdout_alone(server):
     both, stdout = threading.Barrier(2), sys.stdout
     search = searcher(server, "serpapi", lambda _: (both.wait(30), FOUND)[1])
     assert [found.result() for found in [background(search.search, query) for query in "鮭鱒"]] == [[HIT], [HIT]]
-    assert sys.stdout is stdout and not stdout.closed
+    assert sys.stdout is stdout
+    assert not stdout.closed
 
 
 @given(
@@ -152,17 +238,35 @@ def articles(*titles):
     return {"query": {"search": [{"title": title, "snippet": '<span class="m">鮭</span>の話'} for title in titles]}}
 
 
+def scraper(monkeypatch, text):
+    monkeypatch.setitem(sys.modules, "ddgs", SimpleNamespace(DDGS=lambda **_: SimpleNamespace(text=text)))
+
+
+def test_keyless_search_never_asks_for_or_gives_a_machine_written_encyclopedia(monkeypatch):
+    asked = []
+
+    def text(query, backend, **_):
+        asked.extend(backend.split(","))
+        return [{"title": "鮭", "href": "https://www.grokipedia.com/page/Salmon"}, *ROWS * ("mojeek" in backend)]
+
+    scraper(monkeypatch, text)
+
+    assert build(Searcher).search("鮭") == [HIT]
+    assert not {"auto", "all", "grokipedia"} & set(asked)
+
+
 def test_keyless_search_asks_ddgs_and_then_wikipedia(server, monkeypatch):
-    def text(query, region, max_results):
-        if (query, region) != ("鮭", "jp-ja"):
+    def text(query, region, **_):
+        if (query, region) != ("鮭", "jp-jp"):
             raise RuntimeError("No results found.")
         return ROWS
 
-    monkeypatch.setitem(sys.modules, "ddgs", SimpleNamespace(DDGS=lambda: SimpleNamespace(text=text)))
+    scraper(monkeypatch, text)
     server.routes["/w/api.php"] = articles("マス")
     search = build(Searcher, wikipedia_url=server.url)
 
-    assert search.search("鮭") == [HIT] and server.requests == []
+    assert search.search("鮭") == [HIT]
+    assert server.requests == []
     assert search.search("鱒") == [Hit("マス", "https://ja.wikipedia.org/wiki/マス", "鮭の話")]
     server.stop()
     with pytest.raises(UserError, match=r"(?s)no network.*--docs"):
@@ -186,7 +290,8 @@ def test_wikipedia_finds_articles_for_a_question(server, question, keywords, lan
 def test_wikipedia_urls_survive_in_prose(server):
     server.routes["/w/api.php"] = articles("火星 (惑星)", "Apple Inc.", "What? 100%", "夢を見る。")
     urls = [hit.url for hit in build(Wikipedia, wikipedia_url=server.url).search("a", "ja")]
-    assert len(urls) == 4 and find_urls(". ".join(urls)) == urls
+    assert len(urls) == 4
+    assert find_urls(". ".join(urls)) == urls
 
 
 @pytest.mark.parametrize(
@@ -195,7 +300,8 @@ def test_wikipedia_urls_survive_in_prose(server):
 def test_an_article_has_headings_and_its_public_address(server, extract):
     server.routes["/w/api.php"] = {"query": {"pages": {"7": {"title": "サケ", "extract": extract}}}}
     article = build(Wikipedia, wikipedia_url=server.url).article("鮭", "ja")
-    assert article.url == "https://ja.wikipedia.org/wiki/サケ" and server.requests[0].query["redirects"]
+    assert article.url == "https://ja.wikipedia.org/wiki/サケ"
+    assert server.requests[0].query["redirects"]
     assert article.text.replace("##", "#") == "川を上る。\n# 生態\n海で育つ。"
 
 

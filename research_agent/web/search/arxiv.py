@@ -4,6 +4,8 @@ import re
 from xml.etree import ElementTree
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
+from research_agent.network import user_agent
 from research_agent.settings import Settings
 from research_agent.text.plain import printable
 from research_agent.text.terms import terms
@@ -15,6 +17,7 @@ from research_agent.web.search.hits import MAX_HITS, checked_query
 # arXiv's terms: one connection, and three seconds between calls.
 SECONDS_BETWEEN_CALLS = 3.0
 MAX_WAIT_SECONDS = 60.0
+TRIES = 3
 _ATOM = {"": "http://www.w3.org/2005/Atom"}
 _IDENTIFIER = re.compile(
     r"(?:arxiv:\s*|(?:https?://)?(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/)?"
@@ -29,6 +32,7 @@ class Arxiv:
 
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
         self._url, self._fetcher = f"{settings.arxiv_url}/api/query", fetcher
+        self._headers = {"User-Agent": user_agent(settings.contact)}
         self._turns = HostLimit(at_once=1, interval=SECONDS_BETWEEN_CALLS)
 
     def search(self, query: str) -> list[Hit]:
@@ -41,7 +45,7 @@ class Arxiv:
         else:
             words = [f"all:{word}" for word in re.findall(r'"[^"]+"|\w+(?:[-.]\w+)*', query) if terms(word)]
             if not words:
-                raise ToolError("The query has no keywords. Search with a few English ones.")
+                raise ToolError(tr("The query has no keywords. Search with a few English ones."))
             entries = self._entries(search_query=" AND ".join(words))
             if not entries and len(words) > 2:
                 entries = self._entries(search_query=" OR ".join(words))
@@ -51,33 +55,38 @@ class Arxiv:
         """The title, authors, date and abstract of a paper, by its id or URL. `links` holds its PDF."""
         match = _IDENTIFIER.fullmatch(identifier.strip(" \n\"'<>"))
         if not match:
-            raise ToolError(f"{identifier[:80]!r} is not an arXiv id such as 1706.03762. Search for the paper first.")
+            raise ToolError(
+                tr("{text!r} is not an arXiv id such as 1706.03762. Search for the paper first.", text=identifier[:80])
+            )
         for entry in self._entries(id_list=match[1]):
             title, url = _field(entry, "title"), _page(entry)
             pdf = url.replace("/abs/", "/pdf/")
             authors = ", ".join(_field(author, "name") for author in entry.iterfind("author", _ATOM))
             facts = [f"Authors: {authors}", f"Published: {_field(entry, 'published')[:10]}", f"PDF: {pdf}"]
             return Document(url, title, "\n".join([f"# {title}", *facts, _field(entry, "summary")]), (pdf,))
-        raise ToolError(f"arXiv has no paper {match[1]}.")
+        raise ToolError(tr("arXiv has no paper {identifier}.", identifier=match[1]))
 
     def _entries(self, **params: object) -> list[ElementTree.Element]:
-        for _ in range(2):
+        params |= {"start": 0, "max_results": MAX_HITS}
+        for _ in range(TRIES):
             with self._turns.turn("arXiv", MAX_WAIT_SECONDS):
-                fetched = self._fetcher.get_service(self._url, params={**params, "start": 0, "max_results": MAX_HITS})
-            if fetched.status < 500:
+                fetched = self._fetcher.get_service(self._url, params=params, headers=self._headers)
+            pause = fetched.retry_after(0)
+            if (fetched.status < 500 and fetched.status != 429) or pause > MAX_WAIT_SECONDS / TRIES:
                 break
+            self._turns.hold_back("arXiv", pause)
         if fetched.status not in (200, 400):
-            raise ToolError(f"arXiv answered HTTP {fetched.status}.")
+            raise ToolError(tr("arXiv answered HTTP {status}.", status=fetched.status))
         try:
             feed = ElementTree.fromstring(fetched.body)
         except (ElementTree.ParseError, ValueError, LookupError):
             feed = None
         if feed is None or not feed.tag.endswith("}feed"):
-            raise ToolError(f"arXiv's reply (HTTP {fetched.status}) is not a list of papers.")
+            raise ToolError(tr("arXiv's reply (HTTP {status}) is not a list of papers.", status=fetched.status))
         entries = feed.findall("entry", _ATOM)
         errors = [_field(entry, "summary") for entry in entries if "/api/errors" in _field(entry, "id")]
         if errors or fetched.status == 400:
-            raise ToolError(f"arXiv refused the query: {' '.join(errors)[:200] or 'HTTP 400'}.")
+            raise ToolError(tr("arXiv refused the query: {reason}.", reason=" ".join(errors)[:200] or "HTTP 400"))
         return [entry for entry in entries if "/abs/" in _field(entry, "id") and _field(entry, "title")]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.text.plain import printable, shorten
 from research_agent.text.urls import MAX_URL_CHARS, canonical_url, quotable_url
 from research_agent.types import Hit
@@ -19,15 +20,19 @@ MAX_SNIPPET_CHARS = 500
 _TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|mark|sub|sup|font|small)(?:\s[^<>]*)?>", re.IGNORECASE)
 _BREAK = re.compile(r"</?(?:br|p|div|li)\s?/?>", re.IGNORECASE)
 _WEB_URL = re.compile(r"https?://[^\s/?#]\S*", re.IGNORECASE)
+# A sentence that checks out against a machine-written encyclopedia has only been checked against another model.
+_MACHINE_WRITTEN = re.compile(r"https?://(?:[\w-]+\.)*grokipedia\.com\.?(?:[:/?#]|$)", re.IGNORECASE)
 
 
 def checked_query(query: str) -> str:
     """`query` on one line, or a ToolError that tells the model what to change."""
     query = " ".join(printable(query).split())
     if not query:
-        raise ToolError("The query is empty. Search with a few keywords.")
+        raise ToolError(tr("The query is empty. Search with a few keywords."))
     if len(query) > MAX_QUERY_CHARS:
-        raise ToolError(f"The query is longer than {MAX_QUERY_CHARS} characters. Search with a few keywords.")
+        raise ToolError(
+            tr("The query is longer than {limit} characters. Search with a few keywords.", limit=MAX_QUERY_CHARS)
+        )
     return query
 
 
@@ -47,12 +52,12 @@ def dig(value: Any, *keys: str) -> Any:
 
 
 def hits_of(rows: Any, *, url: str, snippet: str) -> list[Hit]:
-    """The rows that have an http(s) address. `url` and `snippet` are the service's names for those fields."""
+    """The rows whose page can be cited. `url` and `snippet` are the service's names for those fields."""
     hits = []
     for row in rows if isinstance(rows, list) else ():
         address = dig(row, url)
         address = printable(address).strip().replace(" ", "%20") if isinstance(address, str) else ""
-        if len(address) <= MAX_URL_CHARS and _WEB_URL.fullmatch(address):
+        if len(address) <= MAX_URL_CHARS and _WEB_URL.fullmatch(address) and not _MACHINE_WRITTEN.match(address):
             title = plain(row.get("title"), MAX_TITLE_CHARS) or address
             hits.append(Hit(title, quotable_url(address), plain(row.get(snippet), MAX_SNIPPET_CHARS)))
     return distinct(hits)

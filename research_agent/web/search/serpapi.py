@@ -1,29 +1,48 @@
-"""Google results through SerpAPI."""
+"""Google results through SerpAPI's own client."""
 
+from collections.abc import Callable
+from datetime import date
+from types import SimpleNamespace
 from typing import Any
 
-from research_agent.settings import Settings
-from research_agent.types import Hit, Language
-from research_agent.web.fetch import Fetcher
+from serpapi import GoogleSearch
+
+from research_agent.types import Hit, Language, SearchScope
+from research_agent.web.fetch import Fetched
 from research_agent.web.search.hits import dig, distinct, hits_of
+from research_agent.web.search.scope import with_site_operators
 from research_agent.web.search.service import Service
 
-SERVICE = Service("SerpAPI", "serpapi_url", "serpapi_api_key")
+
+class _GuardedSearch(GoogleSearch):  # type: ignore[misc]
+    """The client's bare `requests.get` has no limits and no retries, drops the status, and puts the key in errors."""
+
+    def __init__(self, params: dict[str, Any], backend: str, fetch: Callable[..., Fetched]) -> None:
+        super().__init__(params)
+        self.BACKEND, self._fetch = backend, fetch
+
+    def get_response(self, path: str = "/search") -> SimpleNamespace:
+        url, params = self.construct_url(path)
+        return SimpleNamespace(text=self._fetch(url, params=params).body)
 
 
-def search(settings: Settings, fetcher: Fetcher, query: str, language: Language) -> list[Hit]:
-    from serpapi import GoogleSearch
+class SerpApi(Service):
+    name, url_setting, key_setting = "SerpAPI", "serpapi_url", "serpapi_api_key"
 
-    country = "jp" if language == "ja" else "us"
-    client = GoogleSearch({"q": query, "hl": language, "gl": country, "api_key": settings.serpapi_api_key})
-    client.BACKEND = settings.serpapi_url
-    # The client builds the request and our fetcher sends it: its own `get_dict` has no limits and hides the status.
-    url, params = client.construct_url()
-    reply = SERVICE.call(settings, fetcher, url, params={**params, "output": "json"})
-    if reply.get("error") and not _found_nothing(reply):
-        raise SERVICE.failed(SERVICE.quoted(settings, str(reply["error"])))
-    organic = hits_of(reply.get("organic_results"), url="link", snippet="snippet")
-    return distinct([*_answer(reply.get("answer_box")), *organic, *_panel(reply.get("knowledge_graph"))])
+    def search(self, query: str, language: Language, scope: SearchScope) -> list[Hit]:
+        params = {
+            "q": with_site_operators(query, scope),
+            "hl": language,
+            "gl": "jp" if language == "ja" else "us",
+            "api_key": self._settings.serpapi_api_key,
+        }
+        if scope.since:
+            params["tbs"] = f"cdr:1,cd_min:{date.fromisoformat(scope.since):%m/%d/%Y}"
+        reply = _GuardedSearch(params, self._settings.serpapi_url, self._fetch).get_dict()
+        if reply.get("error") and not _found_nothing(reply):
+            raise self._failed(self._quoted(str(reply["error"])))
+        organic = hits_of(reply.get("organic_results"), url="link", snippet="snippet")
+        return distinct([*_answer(reply.get("answer_box")), *organic, *_panel(reply.get("knowledge_graph"))])
 
 
 def _found_nothing(reply: dict[str, Any]) -> bool:

@@ -1,98 +1,149 @@
-"""Calling a configured search service: brief retries, and failures told to whoever can fix them."""
+"""Calling a configured search service: at its pace, with retries, and failures told to whoever can fix them."""
 
 import json
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from research_agent.errors import SetupError, ToolError, UnreachableError, UserError
+from research_agent.i18n import tr
+from research_agent.network import certificate_step
 from research_agent.settings import VARIABLES, Settings
-from research_agent.web.fetch import MAX_RETRY_AFTER_SECONDS, Fetched, Fetcher
+from research_agent.types import Hit, Language, SearchScope
+from research_agent.web.fetch import SERVICE_CALLS_AT_ONCE, Fetched, Fetcher
+from research_agent.web.pacing import HostLimit
+from research_agent.web.search import SearchFailedError
 from research_agent.web.search.hits import dig, plain
+from research_agent.web.transport import CertificateError
 
+# With its retries. A Google search through SerpAPI that succeeds can take over 40 s.
+SEARCH_SECONDS = 50.0
+MAX_QUEUE_SECONDS = 120.0
 RETRY_PAUSES = (0.4, 1.2)
-RETRY_WITHIN_SECONDS = 15.0
-OFFLINE_STEP = "Check the network connection, or use your own files with --docs FOLDER."
 _SPENT = ("run out of", "quota", "usage limit", "credits")
 
 
-@dataclass(frozen=True)
-class Service:
-    """`url_setting` and `key_setting` are fields of Settings. `forbidden_step` is the advice for HTTP 403."""
+class Service(ABC):
+    """Thread-safe, and one for the whole process, so that its pace holds. The `_setting`s are fields of Settings."""
 
     name: str
     url_setting: str
     key_setting: str | None = None
-    forbidden_step: str | None = None
+    seconds_between_calls = 0.0
 
-    def require(self, settings: Settings) -> None:
-        needed = self.key_setting or self.url_setting
-        if not getattr(settings, needed):
+    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        self._settings, self._fetcher = settings, fetcher
+        self._turns = HostLimit(SERVICE_CALLS_AT_ONCE, self.seconds_between_calls)
+
+    @classmethod
+    def is_set_up(cls, settings: Settings) -> bool:
+        return bool(getattr(settings, cls.key_setting or cls.url_setting))
+
+    @abstractmethod
+    def search(self, query: str, language: Language, scope: SearchScope) -> list[Hit]: ...
+
+    def _call(self, url: str, **request: Any) -> dict[str, Any]:
+        return json_object(self._fetch(url, **request)) or {}
+
+    def _fetch(self, url: str, **request: Any) -> Fetched:
+        """A successful reply, whose body is a JSON object."""
+        if not self.is_set_up(self._settings):
             raise SetupError(
-                f"Search is set to {self.name}, but {VARIABLES[needed]} is not set.",
-                next_step=f"Set it, or remove {VARIABLES['search']}.",
+                tr("Search is set to {service}, but {variable} is not set.", service=self.name, variable=self._needs),
+                next_step=tr("Set it, or remove {variable}.", variable=VARIABLES["search"]),
             )
-
-    def call(self, settings: Settings, fetcher: Fetcher, url: str, **request: Any) -> dict[str, Any]:
-        """The JSON object of a successful reply."""
-        began = time.monotonic()
+        seconds = SEARCH_SECONDS
         for pause in (*RETRY_PAUSES, None):
-            fetched = self._send(fetcher, url, request)
+            fetched, took = self._send(url, request, seconds)
             reply = json_object(fetched)
             if fetched.status == 200 and reply is not None:
-                return reply
-            said = _complaint(reply)
-            passing = fetched.status >= 500 or (fetched.status == 429 and not _is_spent(reply))
-            if pause is None or not passing or time.monotonic() - began > RETRY_WITHIN_SECONDS:
+                return fetched
+            if pause is None or not (fetched.status >= 500 or (fetched.status == 429 and not _is_spent(reply))):
                 break
-            if (pause := fetched.retry_after(pause)) > MAX_RETRY_AFTER_SECONDS:
+            pause = self._asked_wait(fetched, pause)
+            if (seconds := seconds - took - pause) < max(took, 1):
                 break
-            time.sleep(pause)
-        raise self._failure(fetched.status, self.quoted(settings, said), _is_spent(reply))
+            if fetched.status == 429:
+                self._turns.hold_back(self.name, pause)  # the other searches would be turned away too
+            else:
+                time.sleep(pause)
+        raise self._failure(fetched.status, reply)
 
-    def quoted(self, settings: Settings, said: str) -> str:
-        """The service's own words, which may echo the key, however short that is."""
-        key = getattr(settings, self.key_setting) if self.key_setting else None
-        said = settings.redact(said)
-        return plain(said.replace(key, "[key]") if key else said, 200)
-
-    def failed(self, reason: str) -> UserError:
-        return UserError(
-            f"{self.name} failed: {reason}", next_step=f"Try again later, and check {VARIABLES[self.url_setting]}."
-        )
-
-    def _send(self, fetcher: Fetcher, url: str, request: Mapping[str, Any]) -> Fetched:
+    def _send(self, url: str, request: Mapping[str, Any], seconds: float) -> tuple[Fetched, float]:
+        """The reply, and how long it took once its turn had come."""
         try:
-            return fetcher.get_service(url, **request)
+            with self._turns.turn(self.name, MAX_QUEUE_SECONDS):
+                began = time.monotonic()
+                fetched = self._fetcher.get_service(url, **request, seconds=seconds)
+        except CertificateError as error:
+            raise UserError(f"{self.name}: {error.problem}", next_step=certificate_step()) from error
         except UnreachableError as error:
+            address = tr("The address is set by {variable}.", variable=VARIABLES[self.url_setting])
             raise UserError(
-                f"{self.name} cannot be reached; the network or the service is down. {error}",
-                next_step=f"{OFFLINE_STEP} The address is set by {VARIABLES[self.url_setting]}.",
+                tr(
+                    "{service} cannot be reached; the network or the service is down. {reason}",
+                    service=self.name,
+                    reason=error,
+                ),
+                next_step=f"{offline_step()} {address}",
             ) from error
         except ToolError as error:
-            raise self.failed(str(error)) from error
+            raise self._failed(str(error)) from error
+        self._turns.set_interval(self._allowed_interval(fetched))
+        return fetched, time.monotonic() - began
 
-    def _failure(self, status: int, said: str, spent: bool) -> Exception:
-        detail = f"(HTTP {status}: {said})" if said else f"(HTTP {status})"
-        if spent or status in (402, 432, 433):
+    def _allowed_interval(self, fetched: Fetched) -> float:
+        """The seconds between calls, as far as this reply shows the user's plan."""
+        return self.seconds_between_calls
+
+    def _asked_wait(self, fetched: Fetched, default: float) -> float:
+        return fetched.retry_after(default)
+
+    @property
+    def _needs(self) -> str:
+        return VARIABLES[self.key_setting or self.url_setting]
+
+    def _quoted(self, said: str) -> str:
+        """The service's own words, which may echo the key, however short that is."""
+        key = getattr(self._settings, self.key_setting) if self.key_setting else None
+        said = self._settings.redact(said)
+        return plain(said.replace(key, "[key]") if key else said, 200)
+
+    def _failed(self, reason: str, next_step: str | None = None) -> SearchFailedError:
+        return SearchFailedError(
+            tr("{service} failed: {reason}", service=self.name, reason=reason),
+            next_step=next_step or tr("Try again later, and check {variable}.", variable=VARIABLES[self.url_setting]),
+        )
+
+    def _failure(self, status: int, reply: dict[str, Any] | None) -> Exception:
+        said = self._quoted(_complaint(reply))
+        about = {"service": self.name, "detail": f"HTTP {status}: {said}" if said else f"HTTP {status}"}
+        if _is_spent(reply) or status in (402, 432, 433):
             return UserError(
-                f"The {self.name} quota is used up {detail}.",
-                next_step=f"Add searches to the plan, or pick another provider with {VARIABLES['search']}.",
+                tr("The {service} quota is used up ({detail}).", **about),
+                next_step=tr("Add searches to the plan, or pick another provider with RESEARCH_AGENT_SEARCH."),
             )
-        if status == 403 and self.forbidden_step:
-            return UserError(f"{self.name} refused the search {detail}.", next_step=self.forbidden_step)
         # Brave answers a bad key with 422.
         if status in (401, 403) or (status in (400, 422) and any(word in said.lower() for word in ("token", "key"))):
             return UserError(
-                f"{self.name} rejected the {'key' if self.key_setting else 'request'} {detail}.",
-                next_step=f"Set a valid {VARIABLES[self.key_setting or self.url_setting]}.",
+                tr("{service} rejected the key ({detail}).", **about)
+                if self.key_setting
+                else tr("{service} rejected the request ({detail}).", **about),
+                next_step=tr("Set a valid {variable}.", variable=self._needs),
             )
         if status in (400, 413, 414, 422):
-            return ToolError(f"{self.name} could not use the query {detail}. Search with a few keywords.")
+            return ToolError(tr("{service} could not use the query ({detail}). Search with a few keywords.", **about))
         if status == 429:
-            return UserError(f"{self.name}'s rate limit was reached {detail}.", next_step="Wait a while and try again.")
-        return self.failed("its reply is not JSON." if status == 200 else f"it gave an error {detail}.")
+            return SearchFailedError(
+                tr("{service}'s rate limit was reached ({detail}).", **about),
+                next_step=tr("Wait a while and try again."),
+            )
+        return self._failed(tr("Its reply is not JSON.") if status == 200 else f"{about['detail'].rstrip('.')}.")
+
+
+def offline_step() -> str:
+    return tr("Check the network connection, or use your own files with --docs FOLDER.")
 
 
 def json_object(fetched: Fetched) -> dict[str, Any] | None:

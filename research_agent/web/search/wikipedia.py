@@ -7,16 +7,20 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
+from research_agent.network import user_agent
 from research_agent.settings import Settings
 from research_agent.text.plain import printable
 from research_agent.text.urls import quotable_url
 from research_agent.types import Document, Hit, Language
-from research_agent.web.fetch import MAX_QUEUE_SECONDS, MAX_RETRY_AFTER_SECONDS, RETRY_SECONDS, Fetcher
+from research_agent.web.fetch import RETRY_SECONDS, Fetcher
 from research_agent.web.pacing import HostLimit
 from research_agent.web.search.hits import MAX_HITS, checked_query, dig, hits_of, plain
-from research_agent.web.search.service import json_object
+from research_agent.web.search.service import MAX_QUEUE_SECONDS, json_object
 
 MAX_QUERY_CHARS = 300
+# A client that gives no contact is told to wait for up to 39 s after ten calls.
+MAX_RETRY_AFTER_SECONDS = 45.0
 # Wikimedia asks for one call at a time, from the whole process.
 _TURNS = HostLimit(at_once=1)
 _ARTICLE_URL = re.compile(r"https?://(ja|en)(?:\.m)?\.wikipedia\.org/wiki/([^?#]+)(?:#.*)?", re.IGNORECASE)
@@ -47,7 +51,13 @@ class Wikipedia:
         """The article with this title, or the one that it redirects to."""
         title, language = article_of(title.strip()) or (title, language)
         title = checked_query(title.partition("#")[0].replace("_", " "))
-        missing = ToolError(f"Wikipedia ({language}) has no article {title!r}. Search for its exact title.")
+        missing = ToolError(
+            tr(
+                "Wikipedia ({language}) has no article {title!r}. Search for its exact title.",
+                language=language,
+                title=title,
+            )
+        )
         if "|" in title:  # it would ask for several
             raise missing
         pages = dig(self._call(language, prop="extracts", explaintext=1, redirects=1, titles=title), "pages")
@@ -71,18 +81,24 @@ class Wikipedia:
     def _call(self, language: Language, **params: object) -> Any:
         url = f"{self._settings.wikipedia_url or f'https://{language}.wikipedia.org'}/w/api.php"
         params |= {"action": "query", "format": "json"}
+        headers = {"User-Agent": user_agent(self._settings.contact)}
         with _TURNS.turn("Wikipedia", MAX_QUEUE_SECONDS):
-            fetched = self._fetcher.get_service(url, params=params)
+            fetched = self._fetcher.get_service(url, params=params, headers=headers)
             pause = fetched.retry_after(RETRY_SECONDS)
             if (fetched.status == 429 or fetched.status >= 500) and pause <= MAX_RETRY_AFTER_SECONDS:
                 time.sleep(pause)
-                fetched = self._fetcher.get_service(url, params=params)
+                fetched = self._fetcher.get_service(url, params=params, headers=headers)
+        if fetched.status == 429 and not self._settings.contact:
+            raise ToolError(
+                tr("Wikipedia answered HTTP 429. It allows more calls with an address in RESEARCH_AGENT_CONTACT.")
+            )
         if fetched.status != 200:
-            raise ToolError(f"Wikipedia answered HTTP {fetched.status}.")
+            raise ToolError(tr("Wikipedia answered HTTP {status}.", status=fetched.status))
         if (reply := json_object(fetched)) is None:
-            raise ToolError("Wikipedia's reply is not JSON.")
+            raise ToolError(tr("Wikipedia's reply is not JSON."))
         if "error" in reply:
-            raise ToolError(f"Wikipedia refused the request: {plain(dig(reply, 'error', 'info'), 200)}")
+            reason = plain(dig(reply, "error", "info"), 200)
+            raise ToolError(tr("Wikipedia refused the request: {reason}", reason=reason))
         return reply.get("query")
 
 
