@@ -39,7 +39,10 @@ class Block:
 
 @dataclass(frozen=True)
 class Report:
-    """`sources` are all that were read, `evidence` is best first, and `notices` are what a reader must know first."""
+    """`sources` are all that were read, `evidence` is best first, and `notices` are what a reader must know first.
+
+    `since` is the earliest date that a source may have. The JSON format is these fields, so add to them only.
+    """
 
     question: str
     status: Status
@@ -52,6 +55,7 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     title: str = ""
+    since: str | None = None
 
 
 def sentences_of(body: Sequence[Block]) -> list[Sentence]:

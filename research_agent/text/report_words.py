@@ -16,8 +16,25 @@ class Wording:
     sources: str
     skipped: str
     mark: str
+    inference: str
+    gap: str
+    contents: str
+    appendix: str
+    undated: str
+    written: str
     tally: str
+    quotations: str
     marked: str
+    inferred: str
+    by_copy: str
+    by_model: str
+    by_rules: str
+    calculated: str
+    comma: str
+    table: str
+    statement_columns: str
+    source_columns: str
+    no_table: str
     no_quote: str
     no_evidence: str
     untranslated: str
@@ -39,8 +56,25 @@ WORDING: dict[Language, Wording] = {
         sources="出典",
         skipped="読めなかった資料",
         mark="【未確認】",
-        tally="{date} 作成。{total}文のうち{supported}文を出典の本文で確認しました。",
+        inference="考察",
+        gap="記載なし",
+        contents="目次",
+        appendix="付録：根拠の引用",
+        undated="日付不明",
+        written="{date} 作成。",
+        tally="事実の記述{total}件のうち{supported}件を出典の本文と照合できました{ways}。",
+        quotations="本文は出典からの引用{total}件をそのまま並べたもので、内容の正しさは判定していません。",
         marked="【未確認】の文は、出典で裏付けが取れていません。",
+        inferred="[考察]は書き手の推論で、出典の記述ではありません。",
+        by_copy="原文どおり",
+        by_model="モデルが判定",
+        by_rules="語句の一致のみ",
+        calculated="計算値",
+        comma="、",
+        table="表{n}",
+        statement_columns="見出し|記述|確認の方法|根拠の引用",
+        source_columns="番号|題名|場所|備考",
+        no_table="このレポートには表がないため、本文を一文ずつ並べました。",
         no_quote="この文を裏付ける記述は見つかりませんでした。",
         no_evidence="この質問の根拠になる記述は見つかりませんでした。言葉を変えるか、別の資料を指定してください。",
         untranslated="モデルなしでは翻訳しません。資料と同じ言語で質問してください。",
@@ -60,8 +94,25 @@ WORDING: dict[Language, Wording] = {
         sources="Sources",
         skipped="Could not be read",
         mark="(unverified) ",
-        tally="Written {date}. Sentences found in their sources: {supported} of {total}.",
+        inference="inference",
+        gap="not in sources",
+        contents="Contents",
+        appendix="Appendix: supporting quotes",
+        undated="undated",
+        written="Written {date}.",
+        tally="Statements of fact found in their sources: {supported} of {total}{ways}.",
+        quotations="This report is quotations from the sources ({total}). Whether they are true was not judged.",
         marked="Those marked (unverified) are not backed by a source.",
+        inferred="[inference] marks the writer's reasoning, which no source states.",
+        by_copy="copied word for word",
+        by_model="judged by a model",
+        by_rules="only matched by words",
+        calculated="calculated",
+        comma=", ",
+        table="Table {n}",
+        statement_columns="Section|Statement|How it was checked|Quote",
+        source_columns="No.|Title|Address|Notes",
+        no_table="This report has no table, so its sentences are given one a row.",
         no_quote="No passage was found that backs this sentence.",
         no_evidence="No evidence was found for this question. Try other words or other sources.",
         untranslated="Without a model nothing is translated, so ask in the language of the sources.",

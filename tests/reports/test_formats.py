@@ -1,10 +1,6 @@
 """Each format shows the same report, and a source's markup stays text in all of them."""
 
 import json
-import os
-import re
-import shutil
-import subprocess
 from io import BytesIO
 
 import docx
@@ -16,13 +12,12 @@ from markdown_it import MarkdownIt
 
 from research_agent.citations.markdown import parse_report
 from research_agent.errors import ToolError
-from research_agent.reports.render import FORMATS, render_file
+from research_agent.reports.render import FORMATS, TABLE_FORMATS, render_file
 from research_agent.reports.report import Block, Report, Sentence
 from research_agent.types import Claim, Skipped, Source
 
 MARKUP = "<img src=x onerror=alert(1)>[押す](javascript:alert(1)) **強調**"
 QUOTE = f"収穫量は24万トン{MARKUP}である。"
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 def report_of(text="収穫量は240,000トンです。", title=f"統計{MARKUP}", url="https://stats.test/a_(b)?c=1&d=2"):
@@ -53,19 +48,21 @@ def text_of(report, extension):
     return data.decode()
 
 
-@pytest.mark.parametrize("extension", [each for each in FORMATS if each != ".json"])
+@pytest.mark.parametrize("extension", [each for each in FORMATS if each not in (".json", *TABLE_FORMATS)])
 def test_every_format_has_the_body_the_mark_and_the_cited_sources(extension):
     text = text_of(report_of(title="統計\x1b[2J\ud800"), extension)
 
     for part in ("240,000トン", "【未確認】輸出", "stats.test", "農業 白書.pdf (p. 3)", "denied.test"):
         assert part in text
-    assert "unused.test" not in text and "\x1b" not in text
+    assert "unused.test" not in text
+    assert "\x1b" not in text
 
 
 def test_json_is_versioned_and_holds_the_quotes():
     saved = json.loads(text_of(report_of(), ".json"))
 
-    assert saved["version"] == 1 and saved["claims"][0]["quote"] == QUOTE
+    assert saved["version"] == 1
+    assert saved["claims"][0]["quote"] == QUOTE
 
 
 def test_an_unknown_extension_names_the_known_ones():
@@ -90,27 +87,5 @@ def test_markup_from_a_source_stays_text(text):
     rendered = lxml.html.fromstring(MarkdownIt().render(text_of(report, ".md")))
 
     for tree in (page, rendered):
-        assert not tree.xpath("//a | //img | //script | //em | //code | //ol")
+        assert not tree.xpath("//a[not(starts-with(@href, '#'))] | //img | //script | //em | //code | //article//ol")
         assert " ".join(f"{text}です。".split()) in tree.text_content()
-
-
-@pytest.mark.skipif(not BROWSER, reason="needs Chromium on PATH")
-def test_a_click_on_a_citation_shows_the_quote_in_a_browser(tmp_path):
-    (tmp_path / "report.html").write_bytes(render_file(report_of(), "report.html"))
-    # The report allows no script, so a page around it does the clicking.
-    (tmp_path / "reader.html").write_text(
-        """<meta charset="utf-8"><iframe src="report.html" onload="
-        const page = this.contentDocument, before = page.body.innerText;
-        page.querySelector('button').click();
-        const seen = {before, after: page.body.innerText, images: page.images.length};
-        document.body.textContent = JSON.stringify(seen)"></iframe>"""
-    )
-    flags = ["--headless", "--no-first-run", "--allow-file-access-from-files", "--dump-dom"]
-    flags += [f"--disable-{part}" for part in ("gpu", "quic", "background-networking", "sync", "component-update")]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
-    flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-
-    shown = subprocess.run([BROWSER, *flags, (tmp_path / "reader.html").as_uri()], capture_output=True, timeout=90)
-
-    seen = json.loads(re.search(r"\{.*\}", lxml.html.fromstring(shown.stdout.decode()).text_content())[0])
-    assert QUOTE not in seen["before"] and QUOTE in seen["after"] and seen["images"] == 0

@@ -1,14 +1,16 @@
-"""A report as text, Markdown, JSON, Word or a web page. Each format is imported when it is asked for."""
+"""A report as text, Markdown, JSON, Word, a web page or a spreadsheet. Each is imported when it is asked for."""
 
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 
 if TYPE_CHECKING:
     from research_agent.reports.report import Report
 
-FORMATS: tuple[str, ...] = (".txt", ".md", ".json", ".docx", ".html")
+FORMATS: tuple[str, ...] = (".txt", ".md", ".json", ".docx", ".html", ".xlsx", ".csv")
+TABLE_FORMATS = (".xlsx", ".csv")
 JSON_VERSION = 1
 _OTHER_SPELLINGS = {".htm": ".html", ".markdown": ".md", ".text": ".txt", "": ".txt"}
 
@@ -23,7 +25,13 @@ def format_of(file_name: str) -> str:
     """The one of FORMATS that `file_name` ends in. Raises ToolError if there is none."""
     extension = PurePath(file_name).suffix.lower()
     if (known := _OTHER_SPELLINGS.get(extension, extension)) not in FORMATS:
-        raise ToolError(f"A report cannot be saved as {extension}. Use one of: {', '.join(FORMATS)}.")
+        raise ToolError(
+            tr(
+                "A report cannot be saved as {extension}. Use one of: {formats}.",
+                extension=extension,
+                formats=", ".join(FORMATS),
+            )
+        )
     return known
 
 
@@ -44,6 +52,14 @@ def render_file(report: "Report", file_name: str) -> bytes:
             from research_agent.reports.render.word import as_docx
 
             return as_docx(report)
+        case ".xlsx":
+            from research_agent.reports.render.workbook import as_xlsx
+
+            return as_xlsx(report)
+        case ".csv":
+            from research_agent.reports.render.grids import as_csv
+
+            return as_csv(report)
         case _:
             import json
             from dataclasses import asdict

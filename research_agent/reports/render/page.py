@@ -1,74 +1,120 @@
-"""One self-contained web page. A citation is a popover button, so the page needs no script and allows none."""
+"""One self-contained web page, which needs no script and allows none."""
 
+from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
-from itertools import count, groupby
+from itertools import groupby
 
 from research_agent.reports.render import parts
-from research_agent.reports.report import Block, Report, Sentence
+from research_agent.reports.render.chart import chart_of, figure_of
+from research_agent.reports.render.svg import as_figure
+from research_agent.reports.report import Block, Report
 from research_agent.text.report_words import WORDING
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 
 def as_html(report: Report) -> str:
-    words, title = WORDING[report.language], _text(parts.title_of(report))
-    references = {reference.n: reference for reference in parts.references(report)}
-    numbers = count(1)
-
-    def prose(block: Block) -> str:
-        return " ".join(_sentence(each, f"quote-{next(numbers)}", report, references) for each in block.sentences)
-
-    body = [f"<h1>{title}</h1>", *(f'<p class="notice">{_text(notice)}</p>' for notice in report.notices)]
-    for kind, blocks in groupby(report.body, key=lambda block: block.kind):
-        if kind == "heading":
-            body += [f"<h{block.level}>{_text(block.text)}</h{block.level}>" for block in blocks]
-        elif kind == "item":
-            body += ["<ul>", *(f"<li>{prose(block)}</li>" for block in blocks), "</ul>"]
-        else:
-            body += [f"<p>{prose(block)}</p>" for block in blocks]
-    if references:
-        items = (f"<li>{_reference(reference)}</li>" for reference in references.values())
-        body += [f"<h2>{words.sources}</h2>", '<ul class="sources">', *items, "</ul>"]
-    if skipped := parts.skipped_lines(report):
-        body += [f"<h2>{words.skipped}</h2>", "<ul>", *(f"<li>{_text(line)}</li>" for line in skipped), "</ul>"]
-    if tally := parts.tally(report):
-        body.append(f"<footer>{_text(tally)}</footer>")
     head = [
         '<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{title}</title>",
+        f"<title>{escape(parts.title_of(report))}</title>",
         f"<style>\n{files(__package__).joinpath('page.css').read_text('utf-8')}</style>",
     ]
     opening = ["<!doctype html>", f'<html lang="{report.language}">', "<head>", *head, "</head>", "<body><main>"]
-    return "\n".join([*opening, *body, "</main></body>", "</html>\n"])
+    return "\n".join([*opening, *_Page(report).lines(), "</main></body>", "</html>\n"])
 
 
-def _text(text: str) -> str:
-    return escape(parts.one_line(text))
+class _Page:
+    def __init__(self, report: Report) -> None:
+        self._report, self._words, self._proofs = report, WORDING[report.language], parts.proofs(report)
+        self._cited: set[int] = set()
+
+    def lines(self) -> Iterator[str]:
+        report, words = self._report, self._words
+        yield f"<header><h1>{escape(parts.title_of(report))}</h1><time>{escape(report.date)}</time>"
+        yield from (f'<p class="notice" role="note">{escape(parts.one_line(notice))}</p>' for notice in report.notices)
+        yield "</header>"
+        if contents := parts.contents(report):
+            yield f"<nav><h2>{words.contents}</h2><ul>"
+            for place, block in contents:
+                link = f'<a href="#section-{place}">{escape(parts.one_line(block.text))}</a>'
+                yield f'<li class="level-{block.level}">{link}</li>'
+            yield "</ul></nav>"
+        yield from ("<article>", *self._body(), "</article>")
+        yield from _section("sources", words.sources, "ul", map(_reference, parts.references(report)))
+        skipped = (f"<li>{escape(line)}</li>" for line in parts.skipped_lines(report))
+        yield from _section("skipped", words.skipped, "ul", skipped)
+        if tally := parts.tally(report):
+            yield f"<footer>{escape(tally)}</footer>"
+        if quotes := _section("quotes", words.appendix, "ol", map(_proof, self._proofs.values())):
+            yield from ("<aside>", *quotes, "</aside>")
+
+    def _body(self) -> Iterator[str]:
+        for kind, placed in groupby(enumerate(self._report.body), key=lambda pair: pair[1].kind):
+            if tag := {"item": "ul", "numbered": "ol"}.get(kind):
+                yield from (f"<{tag}>", *(f"<li>{self._prose(block)}</li>" for _, block in placed), f"</{tag}>")
+                continue
+            for place, block in placed:
+                if kind == "heading":
+                    yield f'<h{block.level} id="section-{place}">{escape(parts.one_line(block.text))}</h{block.level}>'
+                elif kind == "table":
+                    yield from self._table(block)
+                else:
+                    yield f"<p>{self._prose(block)}</p>"
+
+    def _table(self, table: Block) -> Iterator[str]:
+        header, *rows = grid = parts.grid(table, self._words)
+        looks = [
+            ' class="figure"' if all(figure_of(cell.text) for cell in column[1:]) else ""
+            for column in zip(*grid, strict=True)
+        ]
+
+        def line(tag: str, row: list[parts.Shown]) -> str:
+            cells = (f"<{tag}{look}>{self._statement(cell)}</{tag}>" for cell, look in zip(row, looks, strict=True))
+            return f"<tr>{''.join(cells)}</tr>"
+
+        yield f'<div class="table"><table><thead>{line("th", header)}</thead><tbody>'
+        yield from (line("td", row) for row in rows)
+        yield "</tbody></table></div>"
+        if chart := chart_of(grid):
+            yield as_figure(chart)
+
+    def _prose(self, block: Block) -> str:
+        return self._words.space.join(self._statement(parts.shown(each, self._words)) for each in block.sentences)
+
+    def _statement(self, shown: parts.Shown) -> str:
+        text = f"<mark>{shown.mark}{escape(shown.text)}</mark>" if shown.mark else escape(shown.text)
+        if not shown.sentence:
+            return text
+        if proof := self._proofs.get(shown.sentence):
+            name = "" if proof.number in self._cited else f' id="claim-{proof.number}"'
+            self._cited.add(proof.number)
+            hint = escape(f"{proof.quote}\n{proof.verdict}".strip())
+            link = f'<a href="#quote-{proof.number}" title="{hint}">{shown.citations}</a>' if shown.citations else ""
+            return f"{text}<sup{name}>{link}</sup>"
+        links = "".join(f'<a href="#source-{n}">[{n}]</a>' for n in shown.sentence.sources)
+        return f"{text}<sup>{links}{shown.tag}</sup>"
+
+
+def _section(name: str, heading: str, tag: str, items: Iterable[str]) -> list[str]:
+    lines = list(items)
+    return [f'<section id="{name}"><h2>{heading}</h2><{tag}>', *lines, f"</{tag}></section>"] if lines else []
 
 
 def _reference(reference: parts.Reference) -> str:
-    address = escape(reference.url)
-    if parts.is_web_address(reference.url):
+    n, title, url, details = reference
+    address = escape(url)
+    if parts.is_web_address(url):
         address = f'<a href="{address}" rel="noreferrer">{address}</a>'
-    return f'[{reference.n}] {escape(reference.title)} <span class="address">{address}{reference.pages}</span>'
+    name = f"[{n}] {escape(title)}{parts.separator(title, url)}"
+    return f'<li id="source-{n}">{name}<span class="faint">{address}{escape(details)}</span></li>'
 
 
-def _sentence(sentence: Sentence, name: str, report: Report, references: dict[int, parts.Reference]) -> str:
-    claim, mark = sentence.claim, parts.mark_of(sentence, report)
-    text = f"<mark>{mark}{_text(claim.text)}</mark>" if mark else _text(claim.text)
-    if not sentence.sources:
-        return text
-    proof = []
-    if mark:
-        proof.append(f"<strong>{WORDING[report.language].no_quote}</strong> {_text(claim.reason or '')}")
-    if claim.quote:
-        proof.append(f"<q>{_text(claim.quote)}</q>")
-    source = references[sentence.sources[0]]._replace(pages=f" (p. {sentence.page})" if sentence.page else "")
-    label = "".join(f"[{n}]" for n in sentence.sources)
+def _proof(proof: parts.Proof) -> str:
+    quote = f"<blockquote>{escape(proof.quote)}</blockquote>" if proof.quote else ""
     return (
-        f'{text}<button popovertarget="{name}">{label}</button>'
-        f'<span popover id="{name}">{"".join(proof)}<cite>{_reference(source)}</cite></span>'
+        f'<li id="quote-{proof.number}">{escape(proof.text)} <a class="back" href="#claim-{proof.number}">↑</a>'
+        f'{quote}<div class="faint">{escape(proof.basis)}</div></li>'
     )
