@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import groupby
 
 from research_agent.errors import ToolError
@@ -12,9 +12,13 @@ from research_agent.weather import urls
 from research_agent.weather.days import JST, Day, Outlook, in_jst
 from research_agent.weather.forecast import CREDIT, Forecast
 from research_agent.weather.replies import ForecastReply, Overview, parse
+from research_agent.weather.when import When
 
 BRIEF_OVERVIEW_LENGTH = 300
 
+_DAYS_REPEATED = 3
+_DAYS_WITHOUT_YEAR = 180
+_ANY_TIME = When()
 _MISSING = "--"
 _PERIODS = ("00-06", "06-12", "12-18", "18-24")
 _WORDS = {
@@ -22,7 +26,23 @@ _WORDS = {
     "issued": ("{time} {office}発表", "Issued {time} JST by {office}"),
     "old": ("※ この予報は{}日前の発表です。", "Note: this forecast was issued {} days ago."),
     "header": ("日付|最低|最高|降水確率|天気", "Date|Min|Max|Rain|Weather"),
-    "day": ("{} 降水確率{} 最低{} 最高{}", "{}, rain {}, min {}, max {}"),
+    "min": ("最低{}°C", "min {}°C"),
+    "max": ("最高{}°C", "max {}°C"),
+    "rain": ("降水確率 {}", "rain {}"),
+    "period": ("{}-{}時 {}%", "{}-{} h {}%"),
+    "percent": ("{}%", "{}%"),
+    "all day": ("{}%（時間帯別はまだ出ていません）", "{}% (not yet given by the hour)"),
+    "gap": (" ", ", "),
+    "comma": ("、", " / "),
+    "beyond": (
+        "{day}の予報はまだ出ていません。気象庁の予報は{last}までです。",
+        "There is no forecast yet for {day}. JMA's goes only up to {last}.",
+    ),
+    "onwards": ("{}以降", "{} or later"),
+    "past": (
+        "{day}の予報はありません。気象庁の予報は{first}からです。",
+        "There is no forecast for {day}. JMA's starts on {first}.",
+    ),
     "weekdays": ("月 火 水 木 金 土 日", "Mon Tue Wed Thu Fri Sat Sun"),
     "soon": ("今日 明日", "Today Tomorrow"),
     "legend": (
@@ -43,11 +63,15 @@ _WORDS = {
 }
 
 
-def describe(forecast: Forecast, *, language: Language = "ja", today: date | None = None) -> str:
-    """A table of the days, with warnings, overview and credit. `today` is the date in Japan unless given."""
+def describe(
+    forecast: Forecast, when: When = _ANY_TIME, *, language: Language = "ja", today: date | None = None
+) -> str:
+    """A table of the days, under the answer for `when`. `today` is the date in Japan unless given."""
     words = _Wording(language, today)
+    # The table itself is the answer for a longer stretch.
+    answer = words.days(forecast, when) if len(when.days) <= _DAYS_REPEATED else ()
     blocks = [
-        [*words.heading(forecast), words.warnings(forecast)],
+        [*words.heading(forecast), *answer, *words.out_of_range(forecast, when), words.warnings(forecast)],
         [*words.table(forecast.days), *words.notes(forecast)],
         [words.overview(forecast, "\n")],
         [*words.namesakes(forecast), f"{words['credit']} {forecast.url}"],
@@ -55,8 +79,27 @@ def describe(forecast: Forecast, *, language: Language = "ja", today: date | Non
     return printable("\n\n".join("\n".join(block) for block in blocks))
 
 
+def describe_for_phone(
+    forecast: Forecast, when: When = _ANY_TIME, *, language: Language = "ja", today: date | None = None
+) -> str:
+    """A few short lines: the days that were asked for, or else the first two, and the warnings."""
+    words = _Wording(language, today)
+    coming = [day for each in forecast.days if (day := date.fromisoformat(each.date)) >= words.today]
+    wanted = when if when.days else When(tuple(coming[:2] or [words.today, words.today + timedelta(1)]))
+    lines = [
+        words["title"].format(forecast.area),
+        *words.age(forecast),
+        *(words.days(forecast, wanted) if forecast.days else [words.overview(forecast, " ")]),
+        *words.out_of_range(forecast, wanted),
+        words.warnings(forecast),
+        *words.namesakes(forecast),
+        words["credit"],
+    ]
+    return printable("\n".join(lines))
+
+
 def describe_briefly(forecast: Forecast, *, language: Language = "ja", today: date | None = None) -> str:
-    """A line a day, for a prompt or a chat message."""
+    """A line a day, for a prompt."""
     words = _Wording(language, today)
     overview = words.overview(forecast, " ")
     lines = [
@@ -69,6 +112,11 @@ def describe_briefly(forecast: Forecast, *, language: Language = "ja", today: da
         words["credit"],
     ]
     return printable("\n".join(lines))
+
+
+def describe_range(forecast: Forecast, when: When, *, language: Language = "ja") -> str:
+    """Which of the days in `when` the forecast does not reach; empty if it has them all."""
+    return "\n".join(_Wording(language).out_of_range(forecast, when))
 
 
 def describe_reply(url: str, body: bytes) -> str | None:
@@ -96,11 +144,11 @@ def _all_areas(outlook: Outlook) -> Iterator[str]:
     for title, areas, rain in (("天気", outlook.areas, outlook.rain), ("週間天気", outlook.week_areas, {})):
         for code, area in areas.items():
             days = outlook.days(area, rain.get(code))
-            entries = (f"{words.date(day)} {day.weather or _MISSING}{_rain_if_given(day)}" for day in days)
+            entries = (f"{words.dated(day)} {day.weather or _MISSING}{_rain_if_given(day)}" for day in days)
             yield f"{area.area.name}の{title}: {'、'.join(entries)}。"
     for code, station in (outlook.stations | outlook.week_stations).items():
         days = outlook.days(outlook.stations.get(code), outlook.week_stations.get(code))
-        entries = (f"{words.date(day)} {_range(day)}" for day in days if day.station)
+        entries = (f"{words.dated(day)} {_range(day)}" for day in days if day.station)
         yield f"{station.area.name}の気温（最低/最高）: {'、'.join(entries)}。"
     yield words["legend"]
 
@@ -110,7 +158,7 @@ class _Wording:
 
     def __init__(self, language: Language, today: date | None = None) -> None:
         self._english = language == "en"
-        self._today = today or datetime.now(JST).date()
+        self.today = today or datetime.now(JST).date()
 
     def __getitem__(self, name: str) -> str:
         return _WORDS[name][self._english]
@@ -122,8 +170,26 @@ class _Wording:
         within = f"（{forecast.forecast_area}）" if forecast.forecast_area not in forecast.area else ""
         issued = datetime.fromisoformat(forecast.issued)
         yield f"{self['title'].format(forecast.area + within)}  {self.issued(issued, forecast.office)}"
-        if (age := (self._today - issued.date()).days) > 1:
+        yield from self.age(forecast)
+
+    def age(self, forecast: Forecast) -> Iterator[str]:
+        if (age := (self.today - datetime.fromisoformat(forecast.issued).date()).days) > 1:
             yield self["old"].format(age)
+
+    def days(self, forecast: Forecast, when: When) -> Iterator[str]:
+        return (self.line(day, when.hours) for day in forecast.days if date.fromisoformat(day.date) in when.days)
+
+    def out_of_range(self, forecast: Forecast, when: When) -> Iterator[str]:
+        if not forecast.days or not when.days:
+            return
+        first, last = (date.fromisoformat(forecast.days[end].date) for end in (0, -1))
+        if when.days[0] < first:
+            yield self["past"].format(day=self._calendar(when.days[0]), first=self._calendar(first))
+        if beyond := [day for day in when.days if day > last]:
+            day = self._calendar(beyond[0])
+            yield self["beyond"].format(
+                day=self["onwards"].format(day) if beyond[1:] else day, last=self._calendar(last)
+            )
 
     def warnings(self, forecast: Forecast) -> str:
         if forecast.warnings is None:
@@ -133,23 +199,34 @@ class _Wording:
         scope = f"（{forecast.warnings_for}）" if forecast.warnings_for not in forecast.area else ""
         return f"{self['warnings']}{scope}: {names or self['none']}"
 
-    def date(self, day: Day) -> str:
+    def dated(self, day: Day) -> str:
         when = date.fromisoformat(day.date)
-        soon = dict(enumerate(self["soon"].split())).get((when - self._today).days, "")
-        return f"{soon} {when.month}/{when.day}({self['weekdays'].split()[when.weekday()]})".strip()
+        soon = dict(enumerate(self["soon"].split())).get((when - self.today).days, "")
+        return f"{soon} {self._calendar(when)}".strip()
 
-    def line(self, day: Day) -> str:
-        rain = _percent(day.rain_chance)
-        if len(chances := set(day.rain_chance_by_hours.values())) > 1:
-            rain = f"{min(chances)}-{rain}"
-        return f"{self.date(day)} {self['day'].format(self._weather(day), rain, _degrees(day.min), _degrees(day.max))}"
+    def _calendar(self, day: date) -> str:
+        year = f"{day.year}/" if abs(day - self.today).days > _DAYS_WITHOUT_YEAR else ""
+        return f"{year}{day.month}/{day.day}({self['weekdays'].split()[day.weekday()]})"
+
+    def line(self, day: Day, hours: Sequence[tuple[int, int]] = ()) -> str:
+        """The day's values, with the rain chance of each six hours that overlap `hours`, or of all."""
+        periods = {(int(period[:2]), int(period[3:])): chance for period, chance in day.rain_chance_by_hours.items()}
+        asked = [span for span in periods if any(start < span[1] and span[0] < end for start, end in hours)]
+        rain = self["comma"].join(self["period"].format(*span, periods[span]) for span in asked or periods)
+        if not rain and day.rain_chance is not None:
+            rain = self["all day" if hours else "percent"].format(day.rain_chance)
+        values = {"min": day.min, "max": day.max, "rain": rain or None}
+        given = (self[name].format(value) for name, value in values.items() if value is not None)
+        return f"{self.dated(day)} {self['gap'].join([self._weather(day), *given])}"
 
     def table(self, days: Sequence[Day]) -> Iterator[str]:
         if not days:
             yield f"{self['forecast']}: {self['failed']}"
             return
         rows = [self["header"].split("|")]
-        rows += [[self.date(day), _degrees(day.min), _degrees(day.max), _rain(day), self._weather(day)] for day in days]
+        rows += [
+            [self.dated(day), _degrees(day.min), _degrees(day.max), _rain(day), self._weather(day)] for day in days
+        ]
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
         for *cells, weather in rows:  # the weather comes last, since it can run to a whole sentence
             padded = (" " * (width - _width(cell)) + cell for cell, width in zip(cells, widths, strict=False))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from research_agent.errors import AmbiguousError, ToolError
+from research_agent.i18n import tr
 from research_agent.text.plain import shorten
 from research_agent.weather.places import PREFECTURES, Place, Rank, places_of
 from research_agent.weather.spelling import japanese_keys, key_of, latin_keys, romaji_of
@@ -13,17 +14,38 @@ from research_agent.weather.tables import Area, Tables
 
 MAX_NAME_LENGTH = 100
 NEAR_NAMES = 5
+LISTED_CHOICES = 20
 
 _Match = tuple[Rank, Place]
 _COUNTRY = re.compile(r"^日本国?(?=.{2})|(?<=.)\bjapan\W*$", re.IGNORECASE)
 _COUNTY = re.compile("^[^の].{0,4}?郡|^.{2,8}?ぐん|^[a-z]{2,16}?gun")
 _COUNTY_LAST = re.compile("(?:gun|district|county)$")
-_WARD = re.compile(".{1,6}[区く]|[a-z]{2,14}(?:ku|ward)")
+_WARD = re.compile(".{1,6}区|[ぁ-ゖ]{2,6}く|[a-z]{2,14}(?:ku|ward)")
 _STREET = re.compile(r"[^\Wぁ-ゖ](?:\w*[^\Wぁ-ゖ])?")
 _PART_OF = re.compile("(.+?[市町村])（?([^（）]{2,})）?")
 _NICKNAMES = {"都内": "東京地方", "東京23区": "東京地方", "伊豆大島": "大島町", "関西": "近畿", "kansai": "kinki"}
 _WIDE_AREA_ENGLISH = re.compile(r"(?:Northern |Southern )?(\w*)")
 _WIDE_AREA_ENDING = re.compile("(?:北部|南部|甲信)?(?:・.+)?地方.*")
+
+
+class AmbiguousPlaceError(AmbiguousError):
+    def __init__(self, name: str, choices: list[str]) -> None:
+        listed = ", ".join(choices[:LISTED_CHOICES]) + (", …" if choices[LISTED_CHOICES:] else "")
+        super().__init__(tr("{name} fits several places. Give one of: {choices}", name=name, choices=listed))
+        self.name, self.choices = name, choices
+
+
+class UnknownPlaceError(ToolError):
+    """`choices` are the places with a near name."""
+
+    def __init__(self, name: str, choices: list[str]) -> None:
+        shown = repr(shorten(name, 40))
+        super().__init__(
+            tr("No place called {name} is known. Did you mean {near}?", name=shown, near=", ".join(choices))
+            if choices
+            else tr("No place called {name} is known. Give a city, town, village or postcode in Japan.", name=shown)
+        )
+        self.name, self.choices = name, choices
 
 
 class Gazetteer:
@@ -34,24 +56,22 @@ class Gazetteer:
     def find(self, name: str) -> tuple[Place, list[Place]]:
         """The place meant, and lesser municipalities of the same name."""
         if len(name) > MAX_NAME_LENGTH:
-            raise ToolError(f"A place name has at most {MAX_NAME_LENGTH} characters. Give the name alone.")
+            raise ToolError(tr("A place name has at most {count} characters. Give it alone.", count=MAX_NAME_LENGTH))
         places = self.matching(name)
         major = [place for place in places if all(other is place or place.outshines(other) for other in places)]
         if len(major) == 1:
             meant = major[0]
             return meant, [place for place in places if place is not meant]
         if choices := [place.label for place in places] or self._parts_of_wide_area(name):
-            raise AmbiguousError(f"{name} fits several places. Give one of: {', '.join(choices)}")
-        near = self._near(name)
-        hint = f"Did you mean {', '.join(near)}?" if near else "Give a prefecture, city, town or village in Japan."
-        raise ToolError(f"JMA lists no place called {shorten(name, 40)!r}. {hint}")
+            raise AmbiguousPlaceError(name, choices)
+        raise UnknownPlaceError(name, self._near(name))
 
     def with_code(self, code: str) -> Place:
         # An office is listed after a forecast area that shares its code, and a part after its municipality.
         for place in reversed(self._places):
             if place.code == code:
                 return place
-        raise ToolError(f"JMA lists no area with the code {code}. Give the name of a place, such as 札幌.")
+        raise ToolError(tr("JMA lists no area with the code {code}. Give a place name, such as 札幌.", code=code))
 
     def matching(self, name: str) -> list[Place]:
         """The places that fit `name` best."""
@@ -69,7 +89,7 @@ class Gazetteer:
         return list(unique.values())
 
     def knows(self, name: str) -> bool:
-        return bool(self.matching(name) or self._parts_of_wide_area(name))
+        return len(name) <= MAX_NAME_LENGTH and bool(self.matching(name) or self._parts_of_wide_area(name))
 
     def _named(self, key: str) -> list[_Match]:
         return (self._latin if key.isascii() else self._japanese).get(key, [])

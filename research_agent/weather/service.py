@@ -5,7 +5,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
-from research_agent.errors import ToolError
+from research_agent.errors import SetupError, ToolError
+from research_agent.i18n import tr
 from research_agent.settings import Settings
 from research_agent.text.plain import shorten
 from research_agent.threads import background
@@ -30,14 +31,20 @@ class Weather:
     """Safe to share between threads, and to keep for as long as a server runs."""
 
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        self.home = settings.place
         self._fetcher = fetcher
         self._cache = settings.home / "cache" / "jma-areas.json"
         self._lock = threading.Lock()
         self._loaded: tuple[Tables, Gazetteer] | None = None
 
-    def forecast(self, place_or_url: str) -> Forecast:
-        """Raises AmbiguousError for a name that fits several places, and ToolError for any other failure."""
-        name = place_or_url.strip()
+    def forecast(self, place_or_url: str | None = None) -> Forecast:
+        """Home's, unless a place is given. Raises as `find` does, and ToolError for any other failure."""
+        if place_or_url is None and not self.home:
+            raise SetupError(
+                tr("No place was given, and no home place is set."),
+                next_step=tr("Give a place such as 札幌, or set RESEARCH_AGENT_PLACE."),
+            )
+        name = (self.home or "" if place_or_url is None else place_or_url).strip()
         if target := urls.target_of(name):
             return self._at(target)
         if "://" in name or urls.is_on_jma(name):
@@ -54,6 +61,14 @@ class Weather:
             name = name_in(name, gazetteer.knows) or name
         place, namesakes = gazetteer.find(name)
         return replace(self._gather(place.office, place, tables), namesakes=[other.label for other in namesakes])
+
+    def find(self, name: str) -> Place:
+        """Raises AmbiguousPlaceError or UnknownPlaceError, and ToolError if JMA's list cannot be had."""
+        return self._areas()[1].find(name)[0]
+
+    def knows(self, name: str) -> bool:
+        """Whether `name` is the name of one place or of several."""
+        return self._areas()[1].knows(name)
 
     def place_in(self, task: str) -> str | None:
         """The place name or JMA URL in a sentence, as `forecast` takes it."""
