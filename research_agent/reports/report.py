@@ -4,17 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from research_agent.types import Claim, Evidence, Language, Skipped, Source, Status
+from research_agent.types import Claim, Evidence, Language, SearchScope, Skipped, Source, Status
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """A claim as it stands in the body. `sources` are `Source.n`, and `page` is where a PDF has the quote."""
+    """A claim as it stands in the body. `sources` are `Source.n`, and `page` is where a PDF has the quote.
+
+    `as_typed` is the Markdown of a sentence that the user wrote by hand, which is checked only if it cites a source.
+    """
 
     claim: Claim
     sources: tuple[int, ...] = ()
     page: int | None = None
-    place: str = ""  # a sheet or slide
+    place: str = ""  # a sheet or slide, or "OCR"
+    as_typed: str = ""
+
+    @property
+    def is_exempt(self) -> bool:
+        return bool(self.as_typed) and self.claim.verdict == "uncited" and not self.sources
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class Block:
 class Report:
     """`sources` are all that were read, `evidence` is best first, and `notices` are what a reader must know first.
 
-    `since` is the earliest date that a source may have. The JSON format is these fields, so add to them only.
+    The JSON format is these fields, so add to them only.
     """
 
     question: str
@@ -55,7 +63,7 @@ class Report:
     skipped: list[Skipped] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     title: str = ""
-    since: str | None = None
+    scope: SearchScope = field(default_factory=SearchScope)
 
 
 def sentences_of(body: Sequence[Block]) -> list[Sentence]:

@@ -26,6 +26,7 @@ class Wording:
     quotations: str
     marked: str
     inferred: str
+    by_hand: str
     by_copy: str
     by_model: str
     by_rules: str
@@ -66,6 +67,7 @@ WORDING: dict[Language, Wording] = {
         quotations="本文は出典からの引用{total}件をそのまま並べたもので、内容の正しさは判定していません。",
         marked="【未確認】の文は、出典で裏付けが取れていません。",
         inferred="[考察]は書き手の推論で、出典の記述ではありません。",
+        by_hand="手で書き加えられた{total}件は、確認していません。",
         by_copy="原文どおり",
         by_model="モデルが判定",
         by_rules="語句の一致のみ",
@@ -104,6 +106,7 @@ WORDING: dict[Language, Wording] = {
         quotations="This report is quotations from the sources ({total}). Whether they are true was not judged.",
         marked="Those marked (unverified) are not backed by a source.",
         inferred="[inference] marks the writer's reasoning, which no source states.",
+        by_hand="Statements that were added by hand, and not checked: {total}.",
         by_copy="copied word for word",
         by_model="judged by a model",
         by_rules="only matched by words",

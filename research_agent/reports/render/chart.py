@@ -15,13 +15,13 @@ _SCALES = {"兆": 1e12, "億": 1e8, "万": 1e4, "千": 1e3, "百": 1e2}
 _SCALES |= {"trillion": 1e12, "billion": 1e9, "million": 1e6, "thousand": 1e3}
 _TERM = re.compile(r"(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,9})?) ?([千百]?) ?([兆億万]|(?:tr|b|m)illion|thousand)?")
 _FIGURE = re.compile(
-    r"(?:約|およそ|about |approx\. |~)?(?P<sign>[-−▲△+]?)(?P<currency>[$¥€£]?)"
+    r"(?:約|およそ|[Aa]bout |[Aa]pprox\. |~)?(?P<sign>[-−▲△+]?)(?P<currency>[$¥€£]?)"
     rf"(?P<terms>(?:{_TERM.pattern})(?:(?<=[兆億万千百]){_TERM.pattern}){{0,3}})"
     r" ?(?P<unit>[^\d(),、。~〜]{0,16}(?:(?<=m)[23])?)"
 )
 # These count or name things, and measure nothing.
 _ORDINAL_UNIT = re.compile(r"(?:位|月|時|号|番|世紀|年代|年度|st|nd|rd|th)")
-_YEAR = re.compile(r"(?:約|about )?(?:\d{3,4}年.*|(?:1\d|20)\d\d)")
+_YEAR = re.compile(r"(?:約|[Aa]bout )?(?:\d{3,4}年.*|(?:1\d|20)\d\d)")
 _UNIT_IN_NAME = re.compile(r"\(([^()]+)\)$")
 
 
@@ -50,7 +50,7 @@ class Chart(NamedTuple):
 
 def figure_of(text: str) -> Figure | None:
     """The one quantity that `text` is, such as 約4万8200人 or $1.2 million; None for a date, a range or a sentence."""
-    text = unicodedata.normalize("NFKC", text).strip().lower()
+    text = unicodedata.normalize("NFKC", text).strip()
     found = _FIGURE.fullmatch(text)
     if not found or _YEAR.fullmatch(text) or _ORDINAL_UNIT.fullmatch(found["unit"]):
         return None

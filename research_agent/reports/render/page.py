@@ -36,12 +36,6 @@ class _Page:
         yield f"<header><h1>{escape(parts.title_of(report))}</h1><time>{escape(report.date)}</time>"
         yield from (f'<p class="notice" role="note">{escape(parts.one_line(notice))}</p>' for notice in report.notices)
         yield "</header>"
-        if contents := parts.contents(report):
-            yield f"<nav><h2>{words.contents}</h2><ul>"
-            for place, block in contents:
-                link = f'<a href="#section-{place}">{escape(parts.one_line(block.text))}</a>'
-                yield f'<li class="level-{block.level}">{link}</li>'
-            yield "</ul></nav>"
         yield from ("<article>", *self._body(), "</article>")
         yield from _section("sources", words.sources, "ul", map(_reference, parts.references(report)))
         skipped = (f"<li>{escape(line)}</li>" for line in parts.skipped_lines(report))
@@ -51,12 +45,22 @@ class _Page:
         if quotes := _section("quotes", words.appendix, "ol", map(_proof, self._proofs.values())):
             yield from ("<aside>", *quotes, "</aside>")
 
+    def _contents(self, headings: list[tuple[int, Block]]) -> Iterator[str]:
+        yield f"<nav><h2>{self._words.contents}</h2><ul>"
+        for place, block in headings:
+            link = f'<a href="#section-{place}">{escape(parts.one_line(block.text))}</a>'
+            yield f'<li class="level-{block.level}">{link}</li>'
+        yield "</ul></nav>"
+
     def _body(self) -> Iterator[str]:
+        contents = parts.contents(self._report)
         for kind, placed in groupby(enumerate(self._report.body), key=lambda pair: pair[1].kind):
             if tag := {"item": "ul", "numbered": "ol"}.get(kind):
                 yield from (f"<{tag}>", *(f"<li>{self._prose(block)}</li>" for _, block in placed), f"</{tag}>")
                 continue
             for place, block in placed:
+                if contents and place == contents[0][0]:
+                    yield from self._contents(contents)
                 if kind == "heading":
                     yield f'<h{block.level} id="section-{place}">{escape(parts.one_line(block.text))}</h{block.level}>'
                 elif kind == "table":
@@ -107,7 +111,7 @@ def _reference(reference: parts.Reference) -> str:
     n, title, url, details = reference
     address = escape(url)
     if parts.is_web_address(url):
-        address = f'<a href="{address}" rel="noreferrer">{address}</a>'
+        address = f'<a href="{address}" rel="noreferrer">{escape(parts.legible(url))}</a>'
     name = f"[{n}] {escape(title)}{parts.separator(title, url)}"
     return f'<li id="source-{n}">{name}<span class="faint">{address}{escape(details)}</span></li>'
 

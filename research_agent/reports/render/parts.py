@@ -1,11 +1,12 @@
 """What every format shows, as plain strings."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from research_agent.reports.report import Block, Cell, Report, Sentence, sentences_of
 from research_agent.text.plain import printable, shorten, squash
@@ -15,6 +16,7 @@ from research_agent.types import Claim, Source
 TITLE_CHARS = 200
 _CONTENTS_HEADINGS = 4
 _CONTENTS_WIDTH = 4000  # about two pages
+_ENCODED_LETTERS = re.compile("%E[3-9](?:%[89AB][0-9A-F]){2}", re.IGNORECASE)
 
 
 class Reference(NamedTuple):
@@ -65,6 +67,11 @@ def is_web_address(url: str) -> bool:
     return url.lower().startswith(("http://", "https://"))
 
 
+def legible(url: str) -> str:
+    """`url` as a browser shows it, with its Japanese letters decoded."""
+    return _ENCODED_LETTERS.sub(lambda found: text if (text := unquote(found[0])).isalnum() else found[0], url)
+
+
 def title_of(report: Report) -> str:
     only_source = report.sources[0].title if len(report.sources) == 1 else ""
     titles = (report.title, report.question, only_source, WORDING[report.language].untitled)
@@ -73,6 +80,8 @@ def title_of(report: Report) -> str:
 
 def shown(sentence: Sentence, words: Wording) -> Shown:
     claim = sentence.claim
+    if sentence.is_exempt:
+        return Shown(one_line(claim.text), sentence=sentence)
     if not _states_a_fact(claim):
         return Shown(one_line(claim.text), tag=f"[{how_checked(claim, words)}]", sentence=sentence)
     return Shown(one_line(claim.text), "" if claim.verdict == "supported" else words.mark, sentence=sentence)
@@ -94,7 +103,7 @@ def grid(table: Block, words: Wording) -> list[list[Shown]]:
 
 
 def contents(report: Report) -> list[tuple[int, Block]]:
-    """The headings with their places in the body; none for a report that is short enough to take in at a glance."""
+    """The headings with their places in the body; none for a short report. They follow the opening summary."""
     headings = [(place, block) for place, block in enumerate(report.body) if block.kind == "heading"]
     width = sum(width_of(sentence.claim.text) for sentence in sentences_of(report.body))
     return headings if len(headings) >= _CONTENTS_HEADINGS and width >= _CONTENTS_WIDTH else []
@@ -106,7 +115,7 @@ def references(report: Report) -> list[Reference]:
     for sentence in sentences_of(report.body):
         for n in sentence.sources:
             quoting[n] += [sentence] if n == sentence.sources[0] else []
-    undated = WORDING[report.language].undated if report.since else ""
+    undated = WORDING[report.language].undated if report.scope.since else ""
     return [
         Reference(
             source.n,
@@ -142,7 +151,9 @@ def proofs(report: Report) -> dict[Sentence, Proof]:
     """What each statement of fact rests on. A report of quotations is its own proof."""
     words = WORDING[report.language]
     names = {each.n: each.title or each.url for each in references(report)}
-    facts = dict.fromkeys(each for each in sentences_of(report.body) if _states_a_fact(each.claim))
+    facts = dict.fromkeys(
+        each for each in sentences_of(report.body) if _states_a_fact(each.claim) and not each.is_exempt
+    )
     found = {}
     for number, sentence in enumerate([] if _is_quotations(report) else facts, 1):
         claim = sentence.claim
@@ -174,6 +185,8 @@ def tally(report: Report) -> str:
         lines.append(words.marked)
     if any(claim.kind == "inference" and not _states_a_fact(claim) for claim in report.claims):
         lines.append(words.inferred)
+    if by_hand := sum(sentence.is_exempt for sentence in sentences_of(report.body)):
+        lines.append(words.by_hand.format(total=by_hand))
     return words.space.join(lines)
 
 

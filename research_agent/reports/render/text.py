@@ -40,19 +40,19 @@ def _underlined(text: str, level: int) -> str:
     return f"{text}\n{'=-'[level - 1] * min(max(parts.width_of(text), 4), _WIDEST_RULE)}"
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     text = _MARKUP.sub(r"\\\g<0>", parts.one_line(text)).replace("<", "&lt;").replace(">", "&gt;")
     return _LIST_NUMBER.sub(r"\1\\\2", text)
 
 
 def _autolink(url: str) -> str:
     if not parts.is_web_address(url):
-        return _escaped(url)
+        return escaped(url)
     return "<" + re.sub(r"[\s<>]", lambda found: quote(found[0]), url) + ">"
 
 
 # Two spaces keep each source on a line of its own.
-_MARKDOWN = _Style(_escaped, lambda text, level: f"{'#' * level} {text}", _autolink, "  \n", 0)
+_MARKDOWN = _Style(escaped, lambda text, level: f"{'#' * level} {text}", _autolink, "  \n", 0)
 
 
 def _lay_out(report: Report, style: _Style) -> str:
@@ -93,7 +93,8 @@ def _body(body: Sequence[Block], words: Wording, style: _Style) -> Iterator[str]
 
 
 def _statement(shown: parts.Shown, words: Wording, style: _Style) -> str:
-    return f"{shown.mark}{style.escape(shown.text)}{words.space}{shown.citations}{shown.tag}".rstrip()
+    text = (shown.sentence and shown.sentence.as_typed) or style.escape(shown.text)
+    return f"{shown.mark}{text}{words.space}{shown.citations}{shown.tag}".rstrip()
 
 
 def _table(table: Block, words: Wording, style: _Style) -> str:

@@ -39,7 +39,6 @@ class _WordReport:
         self._add("Subtitle", report.date)
         for notice in report.notices:
             self._add("Notice", parts.one_line(notice))
-        self._contents()
         self._body()
         self._sources()
         self._appendix()
@@ -54,10 +53,8 @@ class _WordReport:
         paragraph._p.style = self._style_ids[style]  # python-docx would search all styles for each paragraph
         return paragraph
 
-    def _contents(self) -> None:
+    def _contents(self, contents: list[tuple[int, Block]]) -> None:
         """A real table of contents, which Word can update. It has links, as only Word knows the page numbers."""
-        if not (contents := parts.contents(self._report)):
-            return
         lines = [self._add("TOC Heading", self._words.contents)]
         for place, block in contents:
             lines.append(self._add(f"toc {block.level - 1}"))
@@ -75,8 +72,10 @@ class _WordReport:
         box[1].extend(line._p for line in lines)
 
     def _body(self) -> None:
-        numbering = None
+        numbering, contents = None, parts.contents(self._report)
         for place, block in enumerate(self._report.body):
+            if contents and place == contents[0][0]:
+                self._contents(contents)
             numbering = (numbering or self._new_numbering()) if block.kind == "numbered" else None
             if block.kind == "heading":
                 self._bookmark(self._add(f"Heading {block.level - 1}", parts.one_line(block.text)), f"_Toc{place}")
@@ -168,7 +167,7 @@ class _WordReport:
             line = self._add("Source", f"[{n}] {title}{parts.separator(title, url)}")
             if parts.is_web_address(url):
                 relation = self._document.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
-                _link(line, url, "r:id", relation).underline = True
+                _link(line, parts.legible(url), "r:id", relation).underline = True
             else:
                 line.add_run(url)
             line.add_run(details)

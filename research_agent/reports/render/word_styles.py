@@ -22,10 +22,10 @@ _STYLES = {
     "Subtitle": (10, _FAINT, 0, 12, None),
     "Heading 1": (14, _NAVY, 16, 5, None),
     "Heading 2": (11.5, _NAVY, 10, 3, None),
-    "TOC Heading": (12, _NAVY, 6, 3, None),
+    "TOC Heading": (12, _NAVY, 12, 3, None),
     "toc 1": (10.5, _INK, 0, 1, None),
     "toc 2": (10, _INK, 0, 1, 0.6),
-    "Notice": (9.5, _FAINT, 8, 8, None),
+    "Notice": (9.5, _INK, 8, 8, None),
     "Table Text": (9.5, _INK, 2, 2, None),
     "Source": (9.5, _INK, 0, 3, None),
     "Appendix": (9.5, _INK, 7, 1, None),
@@ -71,4 +71,7 @@ def new_document(title: str, language: Language) -> Document:
     # Japanese fonts bring wide line spacing of their own.
     styles["Normal"].paragraph_format.line_spacing = 1.0 if language == "ja" else 1.15
     styles["Title"].font.bold = True
+    styles["Notice"].element.pPr.insert(0, element('<w:shd w:val="clear" w:fill="F3F6F9"/>'))
+    for border in styles["Table Grid"].element.xpath(".//w:tblBorders/*"):
+        border.set(qn("w:color"), "C5CDD6")
     return document

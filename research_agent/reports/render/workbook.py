@@ -13,6 +13,7 @@ from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
+from openpyxl.drawing.text import Font as Typeface
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
@@ -23,6 +24,7 @@ from research_agent.reports.report import Report
 from research_agent.text.report_words import WORDING
 
 CHART_WIDTH_CM = 15
+_LABEL_ROOM = 1.2
 _WIDEST_COLUMN = 60
 _NOT_IN_A_SHEET_NAME = re.compile(r"[\\/*?:\[\]'：／＊？［］￥]")
 _LONGEST_SHEET_NAME = 31
@@ -85,22 +87,29 @@ def add_chart(sheet: Worksheet, chart: Chart, top: int) -> None:
         series.val.numRef.numCache = NumData(ptCount=len(points), pt=points)
         series.graphicalProperties, series.invertIfNegative = GraphicalProperties(solidFill=COLOURS[column - 2]), False
         shown = {f"show{part}": False for part in ("LegendKey", "CatName", "SerName", "Percent")}
-        series.dLbls = DataLabelList(showVal=True, **shown)
+        series.dLbls = DataLabelList(showVal=True, txPr=_lettering(900), **shown)
         for row in range(top + 1, last + 1):
             sheet.cell(row, column).number_format = series.val.numRef.numCache.formatCode = _number_format(each.values)
     unit = chart.series[0].unit
     title = chart.title if unit in chart.title else f"{chart.title} ({unit})"
-    look = CharacterProperties(sz=1100, b=True)
-    line = Paragraph(ParagraphProperties(defRPr=look), r=[RegularTextRun(look, title)])
-    drawn.title, drawn.roundedCorners = Title(Text(rich=RichText(p=[line])), overlay=False), False
+    drawn.title, drawn.roundedCorners = Title(Text(rich=_lettering(1100, title)), overlay=False), False
+    drawn.x_axis.txPr = _lettering(900)
     drawn.x_axis.delete, drawn.x_axis.scaling.orientation, drawn.x_axis.tickLblPos = False, "maxMin", "low"
     drawn.y_axis.delete, drawn.y_axis.majorGridlines = True, None
-    if all(value >= 0 for each in chart.series for value in each.values):
-        drawn.y_axis.scaling.min = 0  # or Excel starts close figures far from zero, and the bars mislead
+    # Left alone, Excel starts close figures far from zero, and the bars mislead.
+    values = [0.0, *(value for each in chart.series for value in each.values)]
+    drawn.y_axis.scaling.min, drawn.y_axis.scaling.max = _LABEL_ROOM * min(values), _LABEL_ROOM * max(values)
     if len(chart.series) == 1:
         drawn.legend = None
     drawn.width, drawn.height = CHART_WIDTH_CM, chart_height_cm(chart)
     sheet.add_chart(drawn, f"A{last + 2}")
+
+
+def _lettering(size: int, text: str = "") -> RichText:
+    look = CharacterProperties(sz=size, b=bool(text), latin=Typeface("Calibri"), ea=Typeface("Yu Gothic"))
+    line = Paragraph(ParagraphProperties(defRPr=look))
+    line.r = [RegularTextRun(look, text)] if text else []
+    return RichText(p=[line])
 
 
 def _number_format(values: Sequence[float]) -> str:
