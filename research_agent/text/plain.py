@@ -1,13 +1,13 @@
 """Turning outside bytes and text into plain, harmless text."""
 
+import functools
 import re
 import unicodedata
+from pathlib import Path
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.types import Language
-
-# Short Japanese samples are guessed right 99% of the time among these, and 85% among all encodings.
-ENCODINGS = ["utf_8", "cp932", "euc_jp", "euc_jis_2004", "iso2022_jp", "utf_16", "cp1252"]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
@@ -25,14 +25,15 @@ _ENGLISH_GRAMMAR = re.compile(
 )
 
 
-def decode(data: bytes) -> str:
-    """The text of a plain file, in any encoding that Japanese and English users have."""
-    from charset_normalizer import from_bytes
+def decode(data: bytes, content_type: str = "") -> str:
+    """The text of a file or page as a browser in Japan reads it: by its mark or declaration, else by its bytes."""
+    from w3lib.encoding import html_to_unicode
 
-    best = from_bytes(data, cp_isolation=ENCODINGS).best()
-    if best is None:
-        raise ToolError("It is not text in a known encoding (UTF-8, Shift_JIS, EUC-JP, UTF-16).")
-    return str(best)
+    # The address only says which encodings are likeliest; without it, short Shift_JIS files are taken for Chinese.
+    text = html_to_unicode(content_type, data, url="https://example.jp/")[1]
+    if text.count("\0", 0, 4096) > min(len(text), 4096) / 10:
+        raise ToolError(tr("It is not text in a known encoding (UTF-8, Shift_JIS, EUC-JP, UTF-16)."))
+    return text
 
 
 def printable(text: str) -> str:
@@ -41,8 +42,26 @@ def printable(text: str) -> str:
 
 
 def squash(text: str) -> str:
-    """A form for comparing text, in which width, case and spacing do not count."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """A form for comparing text, in which width, case, spacing and variant kanji do not count."""
+    return "".join(folded(text).casefold().split())
+
+
+def folded(text: str) -> str:
+    """`text` in NFKC, with everyday kanji for their variants."""
+    return text if text.isascii() else fold_variants(unicodedata.normalize("NFKC", text))
+
+
+def fold_variants(text: str) -> str:
+    """髙﨑 as 高崎, and without variation selectors."""
+    pattern, everyday = _variants()
+    return pattern.sub(lambda found: everyday.get(found[0], ""), text)
+
+
+@functools.cache
+def _variants() -> tuple[re.Pattern[str], dict[str, str]]:
+    pairs = Path(__file__).with_name("variant_kanji.txt").read_text("utf-8").partition("\n")[2].split()
+    everyday = {pair[0]: pair[1] for pair in pairs}
+    return re.compile(f"[{''.join(everyday)}\ufe00-\ufe0f\U000e0100-\U000e01ef]"), everyday
 
 
 def shorten(text: str, limit: int) -> str:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from typing import Any
 
+from research_agent.text.plain import folded
 from research_agent.text.words import tokenizer
 
 # Latin words never reach Sudachi, so English text is quick and loads no dictionary.
@@ -38,7 +39,7 @@ _is_content: dict[int, bool] = {}
 def terms(text: str) -> list[str]:
     """The content words of `text`, in order: たまねぎ and 玉葱 give one term, and so do "Cities" and "city"."""
     found: list[str] = []
-    for japanese, word in _PIECE.findall(_CONTRACTION.sub("", unicodedata.normalize("NFKC", text).lower())):
+    for japanese, word in _PIECE.findall(_CONTRACTION.sub("", folded(text).lower())):
         if japanese:
             found += _japanese_terms(japanese)
         elif word not in _ENGLISH_STOP_WORDS:
@@ -65,19 +66,12 @@ def _learn(morpheme: Any) -> bool:
 
 @functools.lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    """`word` without accents and inflection. Derived words ("nation", "national") stay apart."""
+    """`word` without accents and endings."""
     if not word.isascii():
         bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
         word = bare if bare.isascii() else word
     if len(word) <= 3 or not word.isalpha():
         return word.replace(",", "")
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    for ending in ("ing", "ed"):
-        stem = word.removesuffix(ending)
-        if stem != word and len(stem) >= 3 and re.search("[aeiouy]", stem) and not word.endswith("eed"):
-            word = stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1] not in "lsfz" else stem
-            break
-    if len(word) > 3 and word.endswith("e"):
-        return word[:-1]
-    return word[:-1] + "i" if len(word) > 3 and word.endswith("y") else word
+    import snowballstemmer  # type: ignore[import-untyped]
+
+    return str(snowballstemmer.stemmer("english").stemWord(word))  # a stemmer cannot be shared between threads

@@ -20,7 +20,9 @@ _MIGRATIONS = [
         "CREATE TABLE pages (key TEXT PRIMARY KEY, stored REAL NOT NULL, expires REAL NOT NULL,"
         " bytes INTEGER NOT NULL, entry BLOB NOT NULL)",
         "CREATE INDEX pages_by_age ON pages (stored, expires, bytes)",
-    ]
+    ],
+    # Pages were read differently, and without their dates.
+    ["DELETE FROM pages"],
 ]
 _SWEEP = """DELETE FROM pages WHERE rowid IN (
     SELECT id FROM (SELECT rowid AS id, expires, SUM(bytes) OVER (ORDER BY stored DESC) AS total FROM pages)
@@ -46,15 +48,18 @@ class PageCache:
         key = self._redact(key)
         with contextlib.suppress(UserError, ValueError, TypeError):
             for row in self._open().query("SELECT entry FROM pages WHERE key = ? AND expires > ?", key, time.time()):
-                url, title, text, links, visited = json.loads(row["entry"].decode(errors="surrogatepass"))
-                return Entry(Document(url, title, text, tuple(links)), tuple(map(tuple, visited)))
+                url, title, text, links, published, notes, visited = json.loads(
+                    row["entry"].decode(errors="surrogatepass")
+                )
+                document = Document(url, title, text, tuple(links), published, tuple(notes))
+                return Entry(document, tuple(map(tuple, visited)))
         return None
 
     def put(self, key: str, entry: Entry, seconds: float) -> None:
         if seconds <= 0:
             return
         key, page, now = self._redact(key), entry.document, time.time()
-        values = [page.url, page.title, page.text, page.links, entry.visited]
+        values = [page.url, page.title, page.text, page.links, page.published, page.notes, entry.visited]
         data = self._redact(json.dumps(values, ensure_ascii=False)).encode(errors="surrogatepass")
         with contextlib.suppress(UserError):
             database = self._open()

@@ -12,6 +12,7 @@ from research_agent.types import Document
 from research_agent.web.addresses import host_and_port
 from research_agent.web.cache import Entry, PageCache, prune_cache
 from research_agent.web.fetch import Fetched, Fetcher, StatusError
+from research_agent.web.next_pages import with_next_pages
 from research_agent.web.pacing import SharedWork
 from research_agent.web.robots import Robots
 from research_agent.web.search.wikipedia import Wikipedia, article_of
@@ -20,6 +21,7 @@ __all__ = ["PageReader", "prune_cache"]
 
 PAGE_KEPT_SECONDS = 6 * 3600
 DATA_KEPT_SECONDS = 60
+NEXT_PAGE_SECONDS = 8
 _JMA_HOST = "www.jma.go.jp"
 # Puts the body of a reply from this URL into words, if it knows its format.
 Describe = Callable[[str, bytes], str | None]
@@ -79,11 +81,21 @@ class PageReader:
             if not api_first and error.status != 404 and (article := self._article(url)):
                 return Entry(article), PAGE_KEPT_SECONDS
             raise
-        visited = tuple((address, self._fetcher.route(address)[1]) for address in fetched.visited)
         is_jma = host_and_port(fetched.url)[0] == _JMA_HOST or fetched.url.startswith(
             f"{self._settings.jma_url}/bosai/"
         )
-        return Entry(_document(fetched, self._describe_jma if is_jma else None), visited), _lifetime(fetched, is_jma)
+        addresses = list(fetched.visited)
+
+        def read_next(address: str) -> Document:
+            following = self._fetcher.get(address, approve=approve, seconds=NEXT_PAGE_SECONDS)
+            addresses.extend(following.visited)
+            return _document(following, None)
+
+        document = _document(fetched, self._describe_jma if is_jma else None)
+        whole = with_next_pages(document, read_next) if "html" in fetched.content_type.lower() else document
+        visited = tuple((address, self._fetcher.route(address)[1]) for address in addresses)
+        # What failed or was barred this time may be read the next.
+        return Entry(whole, visited), _lifetime(fetched, is_jma) if whole.notes == document.notes else 0
 
     def _article(self, url: str) -> Document | None:
         if named := article_of(url):

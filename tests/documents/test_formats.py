@@ -126,7 +126,9 @@ def test_a_table_reads_the_same_however_it_was_saved(separator, encoding):
         "|", separator
     )
     text = extract(saved.encode(encoding), "量.CSV").text
-    assert text == "今年の水揚げ\n# 港, 水揚げの量\n網走, 1,200\n根室, 不漁のため休み"
+    assert (
+        text == "[table: 今年の水揚げ]\n| 港 | 水揚げの量 |\n| --- | --- |\n| 網走 | 1,200 |\n| 根室 | 不漁のため休み |"
+    )
 
 
 def test_a_feed_gives_its_entries():

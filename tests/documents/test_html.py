@@ -27,13 +27,16 @@ def in_euc(text):
     return b"".join(windows.get(character) or character.encode("euc_jp") for character in text)
 
 
-@pytest.mark.parametrize("encode", [str.encode, lambda text: text.encode("cp932"), in_euc])
-@pytest.mark.parametrize("label", ["", "Shift_JIS", "EUC-JP", "utf-8", "ISO-8859-1", "hex"])
-@pytest.mark.parametrize("in_header", [True, False])
-def test_japanese_is_read_whatever_the_page_declares(encode, label, in_header):
-    meta = "" if in_header else f'<meta charset="{label}">'
-    data = encode(f"<html><head>{meta}</head><body><p>①髙橋さんは㈱みなとで働いています。</p>")
-    document = extract(data, URL, f"text/html; charset={label}" if in_header else "text/html")
+@pytest.mark.parametrize(
+    ("encode", "label"), [(str.encode, "utf-8"), (lambda text: text.encode("cp932"), "Shift_JIS"), (in_euc, "EUC-JP")]
+)
+@pytest.mark.parametrize("declared", ["in the header", "in the page", "nowhere", "rightly and wrongly"])
+def test_japanese_is_read_with_the_characters_of_windows(encode, label, declared):
+    meta = {"in the page": label, "rightly and wrongly": "ISO-8859-1"}.get(declared, "hex")
+    data = encode(f'<html><head><meta charset="{meta}"></head><body><p>①髙橋さんは㈱みなとで働いています。</p>')
+    document = extract(
+        data, URL, "text/html" if declared in ("in the page", "nowhere") else f"text/html; charset={label}"
+    )
     assert document.text == "①髙橋さんは㈱みなとで働いています。"
 
 
@@ -59,7 +62,15 @@ def test_an_article_comes_without_what_surrounds_it():
         "<title>鮭の季節 | 港新聞</title><meta property='og:title' content='鮭の季節'>",
     )
     assert document.title == "鮭の季節"
-    assert document.text.split("\n") == ["# 鮭の季節", *STORY[:3], "## 水揚げ", "港 | 量", "網走 | 12トン", *STORY[3:]]
+    assert document.text.split("\n") == [
+        "# 鮭の季節",
+        *STORY[:3],
+        "## 水揚げ",
+        "| 港 | 量 |",
+        "| --- | --- |",
+        "| 網走 | 12トン |",
+        *STORY[3:],
+    ]
 
 
 @pytest.mark.parametrize("wrap", ["{}", "<section><div>{}</div></section>"])

@@ -24,7 +24,7 @@ def test_spelling_and_inflection_do_not_count(one, other):
 
 def test_a_question_keeps_only_what_it_is_about():
     assert terms("札幌の人口はどこで、何について教えてください？") == ["札幌", "人口"]
-    assert terms("What is the capital of Peru?") == ["capital", "peru"]
+    assert terms("What is the capital of Peru?") == ["capit", "peru"]
 
 
 def test_latin_words_inside_japanese_are_the_same_terms():

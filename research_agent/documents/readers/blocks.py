@@ -1,4 +1,4 @@
-"""An HTML tree as the lines of text that a reader would see."""
+"""An HTML tree as paragraphs, headings and tables."""
 
 import contextlib
 import re
@@ -11,33 +11,35 @@ import lxml.html
 from lxml import etree
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.lines import body_line, heading_line, one_line
+from research_agent.documents.readers.html_tables import is_data_table, name_table_roles, whole_number, written_table
+from research_agent.documents.readers.lines import body_line, heading_line, one_line, subscript, superscript
+from research_agent.documents.readers.visible import keep_visible
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.text.plain import printable
 
 _MAX_LINKS = 2000
 _PROSE_CHARS = 25
-_SENTENCE_END = re.compile(r"[。．！？]|[a-z)\"”][.!?](?:[\s\"”]|$)")
-_MAX_CELL_CHARS = 400
+_MAX_HEADING_CHARS = 190
+_SENTENCE_END = re.compile(r"[。．！？]|[^\W\dA-Z][)\"”’]?[.!?](?:[\s\"”’]|$)|[\d%)\"”]\.$")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hr legend li main nav noscript ol p pre section summary table tbody td tfoot th thead
     tr ul"""
 _BLOCKS = frozenset([*_BLOCK_TAGS.split(), *_HEADINGS])
-_UNSEEN_TAGS = "script style template svg canvas iframe select textarea video audio rt rp rtc title annotation"
-_UNSEEN = frozenset(_UNSEEN_TAGS.split())
 
 
-class Block(NamedTuple):
-    """A paragraph, heading or table row. `linked` is the share of its text that is inside links."""
+class HtmlBlock(NamedTuple):
+    """A paragraph, a heading, or a whole table with its lines. `linked` is the share of its text inside links."""
 
     element: Any
     text: str
     linked: float
+    table: tuple[str, ...] = ()
 
     @property
     def level(self) -> int:
-        return _HEADINGS.get(self.element.tag, 0) if len(self.text) < 190 else 0
+        return _HEADINGS.get(self.element.tag, 0) if len(self.text) < _MAX_HEADING_CHARS else 0
 
     @property
     def is_prose(self) -> bool:
@@ -45,8 +47,20 @@ class Block(NamedTuple):
         return len(self.text) >= _PROSE_CHARS and self.linked < most_linked and bool(_SENTENCE_END.search(self.text))
 
     @property
-    def line(self) -> str:
-        return heading_line(self.text, self.level) if self.level else body_line(self.text)
+    def lines(self) -> tuple[str, ...]:
+        return self.table or (heading_line(self.text, self.level) if self.level else body_line(self.text),)
+
+
+def html_lines(html: str) -> list[str]:
+    """All the visible text of HTML that has no navigation around it, such as a mail or a chapter."""
+    return [line for block in visible_blocks(parse_html(html)) for line in block.lines]
+
+
+def visible_blocks(root: Any) -> list[HtmlBlock]:
+    """The blocks of a freshly parsed tree, from which what no reader sees is removed."""
+    keep_visible(root)
+    name_table_roles(root)
+    return blocks_of(root)
 
 
 def parse_html(text: str) -> Any:
@@ -55,10 +69,10 @@ def parse_html(text: str) -> Any:
         text = text.replace(closing, "")
     data = printable(text).encode()
     limits.check_markup(data, limits.MAX_HTML_TAGS)
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_pis=True, huge_tree=True)
     root = etree.fromstring(data, parser) if data.strip() else None
     if any("depth" in error.message for error in parser.error_log):
-        raise ToolError("Its HTML is nested too deeply: the limit is 2,048 levels.")
+        raise ToolError(tr("Its HTML is nested too deeply: the limit is 2,048 levels."))
     return lxml.html.Element("html") if root is None else root
 
 
@@ -75,21 +89,19 @@ def web_links(references: Iterable[str], base: str) -> tuple[str, ...]:
     return tuple(links)
 
 
-def blocks_of(root: Any) -> list[Block]:
-    writer = _Writer(root)
+def blocks_of(root: Any, *, in_cell: bool = False) -> list[HtmlBlock]:
+    writer = _Writer(root, in_cell)
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "end":
             writer.leave(element)
-        elif element.tag in _UNSEEN:
+        elif not writer.enter(element):
             walk.skip_subtree()
-        else:
-            writer.enter(element)
     writer.end_line()
     return writer.blocks
 
 
-def weigh(blocks: list[Block], *, linked: bool = False) -> Counter[Any]:
+def weigh(blocks: list[HtmlBlock], *, linked: bool = False) -> Counter[Any]:
     """How many characters of `blocks`, or of their links, each element holds."""
     weights: Counter[Any] = Counter()
     for block in blocks:
@@ -102,45 +114,54 @@ def weigh(blocks: list[Block], *, linked: bool = False) -> Counter[Any]:
 
 
 class _Writer:
-    def __init__(self, root: Any) -> None:
-        self.blocks: list[Block] = []
+    def __init__(self, root: Any, in_cell: bool) -> None:
+        self.blocks: list[HtmlBlock] = []
+        self._root, self._in_cell = root, in_cell
         self._open = [root]
         self._pieces: list[str] = []
+        self._number = ""  # of the list item that has just begun
+        self._counts: dict[Any, int] = {}
+        self._cells_left = limits.MAX_CELLS
         self._linked_chars = 0
         self._links = 0
         self._preformatted = 0
-        self._row: Any = None
 
-    def enter(self, element: Any) -> None:
+    def enter(self, element: Any) -> bool:
+        """Returns whether the element's children are still to be written."""
         tag = element.tag
-        if self._row is not None:
-            self._pieces.append(" | " if tag in ("td", "th") else " " if tag in _BLOCKS or tag == "br" else "")
-        elif tag in _BLOCKS:
+        if tag in _BLOCKS:
             self.end_line()
             self._open.append(element)
-            self._row = element if tag == "tr" and _is_data_row(element) else None
-        elif tag == "br":
-            if self._open[-1].tag in _HEADINGS:
-                self._pieces.append(" ")
-            else:
-                self.end_line()
-        if tag == "sup" and (element.text or "").lstrip("-−").isdigit() and self._ends_in_digit():
-            self._pieces.append("^")  # 10<sup>3</sup> is not 103
         self._links += tag == "a" and "href" in element.attrib
         self._preformatted += tag == "pre"
+        if tag == "table" and not self._in_cell and is_data_table(element):
+            self._write_table(element)
+            return False
+        if tag in ("sup", "sub") or (tag == "a" and self._is_note_mark(element)):
+            self._write_shifted(element)
+            return False
+        if tag == "br" and self._open[-1].tag in _HEADINGS:
+            self._pieces.append(" ")
+        elif tag == "br":
+            self.end_line()
+        elif tag == "li":
+            self._count(element)
+        elif tag == "input" and element.get("type") == "checkbox":
+            self._write("☑ " if "checked" in element.attrib else "☐ ")
         self._write(element.text)
+        return True
 
     def leave(self, element: Any) -> None:
         tag = element.tag
-        if element is self._row:
-            self._pieces = ["".join(self._pieces).strip("| \n\t")]
-            self._row = None
-        if tag in _BLOCKS and self._row is None:
+        if tag in _BLOCKS:
             self.end_line()
             self._open.pop()
+        if tag == "li":
+            self._number = ""
         self._links -= tag == "a" and "href" in element.attrib
         self._preformatted -= tag == "pre"
-        self._write(element.tail)
+        if element is not self._root:
+            self._write(element.tail)
 
     def end_line(self) -> None:
         if not self._pieces:
@@ -148,8 +169,9 @@ class _Writer:
         whole = "".join(self._pieces)
         linked = self._linked_chars and self._linked_chars / len("".join(whole.split()) or " ")
         for text in map(one_line, whole.split("\n") if self._preformatted else [whole]):
-            if text:
-                self.blocks.append(Block(self._open[-1], text, linked))
+            if text and (self._in_cell or text not in "☑☐"):  # a box with no label works a menu
+                self.blocks.append(HtmlBlock(self._open[-1], self._number + text, linked))
+                self._number = ""
         self._pieces, self._linked_chars = [], 0
 
     def _write(self, text: str | None) -> None:
@@ -158,15 +180,43 @@ class _Writer:
             if self._links:
                 self._linked_chars += len("".join(text.split()))
 
-    def _ends_in_digit(self) -> bool:
-        return bool(self._pieces) and self._pieces[-1][-1:].isdigit()
+    def _is_note_mark(self, link: Any) -> bool:
+        return bool("#" in link.get("href", "") and (link.text or "").isdigit() and self._before()[-1:].isdigit())
+
+    def _write_shifted(self, element: Any) -> None:
+        text, before = "".join(element.itertext()), self._before()
+        if (element.tail or "") in ("/", "⁄"):  # the top of a fraction
+            self._write(f" {text}" if before[-1:].isdigit() else text)
+        elif element.tag == "sub":
+            self._write(subscript(text, before))
+        elif "reference" not in element.get("class", ""):
+            self._write(superscript(text, before))
+
+    def _before(self) -> str:
+        return "".join(self._pieces[-2:])[-3:]
+
+    def _count(self, item: Any) -> None:
+        parent = item.getparent()
+        if parent is None or parent.tag != "ol" or parent.get("type", "1") != "1" or "none" in parent.get("style", ""):
+            return
+        step = -1 if "reversed" in parent.attrib else 1
+        if parent not in self._counts:
+            self._counts[parent] = whole_number(parent.get("start"), len(parent) if step < 0 else 1) - step
+        self._counts[parent] = whole_number(item.get("value"), self._counts[parent] + step)
+        self._number = f"{self._counts[parent]}. "
+
+    def _write_table(self, table: Any) -> None:
+        lines, cells = written_table(table, _cell_text, self._cells_left)
+        self._cells_left -= cells
+        text = one_line(" ".join(table.itertext()))
+        linked = sum(len(one_line(link.text_content())) for link in table.iter("a")) / (len(text) or 1)
+        if lines:
+            self.blocks.append(HtmlBlock(table, text or lines[-1], min(linked, 1), tuple(lines)))
 
 
-def _is_data_row(row: Any) -> bool:
-    """Old pages are laid out with tables, whose cells are columns of paragraphs rather than values."""
-    if len(row) < 2 or next(row.iter("table", *_HEADINGS), None) is not None:
-        return False
-    return all(
-        len(cell.text_content().strip()) <= _MAX_CELL_CHARS or next(cell.iter("p", "br", "div", "li"), None) is None
-        for cell in row
-    )
+def _cell_text(cell: Any) -> str:
+    """A cell that holds only pictures has their descriptions as its value."""
+    if not len(cell):
+        return one_line(cell.text or "")
+    text = " ".join(block.text for block in blocks_of(cell, in_cell=True))
+    return text or " ".join(dict.fromkeys(cell.xpath(".//img/@alt | .//@aria-label") or cell.xpath(".//@title")))

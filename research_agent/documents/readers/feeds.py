@@ -6,9 +6,11 @@ from typing import Any
 from lxml import etree
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.blocks import blocks_of, parse_html, web_links
+from research_agent.documents.readers.blocks import html_lines, web_links
 from research_agent.documents.readers.lines import body_line, heading_line, one_line
+from research_agent.documents.readers.page_data import iso_date
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.types import Document
 
 _LABELLED_CHARS = 80
@@ -25,9 +27,9 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Any:
     except etree.XMLSyntaxError:
         root = None
     if root is None:
-        raise ToolError("Its XML is damaged.")
+        raise ToolError(tr("Its XML is damaged."))
     if any("depth" in error.message for error in parser.error_log):
-        raise ToolError("Its XML is nested too deeply: the limit is 256 levels.")
+        raise ToolError(tr("Its XML is nested too deeply: the limit is 256 levels."))
     etree.strip_elements(root, etree.Entity, with_tail=False)
     return root
 
@@ -35,7 +37,7 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Any:
 def read_xml(text: str, url: str) -> Document:
     root = parse_xml(text.lstrip().encode(errors="replace"), "utf-8")
     if _name(root) == "svg":
-        raise ToolError("It is an image, not text.")
+        raise ToolError(tr("It is an image, not text."))
     title = _text(next(root.iter("{*}title", "{*}Title"), None))
     entries = list(root.iter("{*}item", "{*}entry")) if _name(root) in ("rss", "feed", "RDF") else []
     if not entries:
@@ -49,12 +51,13 @@ def _entry_lines(entry: Any) -> Iterator[str]:
     fields = {_name(child): child for child in reversed(entry) if len(child) or (child.text or "").strip()}
     if title := _text(fields.get("title")):
         yield heading_line(title)
-    yield from [_text(fields[name]) for name in ("pubDate", "published", "date", "updated") if name in fields][:1]
+    dates = [_text(fields[name]) for name in ("pubDate", "published", "date", "updated") if name in fields]
+    yield from (iso_date(date) or body_line(date) for date in dates[:1])
     for name in [name for name in ("encoded", "content", "description", "summary") if name in fields][:1]:
         body = "".join(fields[name].itertext())
         is_html = "<" in body or "&" in body
         if is_html and fields[name].get("type", "html" if _name(entry) == "item" else "text") == "html":
-            yield from (block.line for block in blocks_of(parse_html(body)))
+            yield from html_lines(body)
         else:
             yield body_line(one_line(body))
 

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from research_agent.documents.readers import limits
 from research_agent.documents.readers.lines import body_line, head_lines, one_line, row_line
+from research_agent.errors import ToolError
+from research_agent.i18n import tr
 
 _MAX_TITLE_ROWS = 10
 _MAX_HEADER_ROWS = 4
@@ -74,9 +77,11 @@ def _table(rows: list[list[str]], header_rows: int | None, caption: str) -> Iter
 def _rectangle(rows: list[list[str]]) -> list[list[str]]:
     """Rows of one length, without blank rows and columns."""
     rows = [row for row in rows if any(row)]
-    used = sorted({n for row in rows for n, cell in enumerate(row) if cell})
-    if all(len(row) == len(used) for row in rows):
+    if len(set(map(len, rows))) == 1 and any(map(all, rows)):
         return rows
+    used = sorted({n for row in rows for n, cell in enumerate(row) if cell})
+    if len(used) * len(rows) > 4 * limits.MAX_CELLS:  # one very long row would pad all the others
+        raise ToolError(tr("Its tables are too large: the limit is {limit:,} cells.", limit=limits.MAX_CELLS))
     return [[row[n] if n < len(row) else "" for n in used] for row in rows]
 
 
@@ -100,9 +105,10 @@ def _count_headers(rows: list[list[str]]) -> int:
     first = rows[0]
     if _has_figures(first) or any("。" in cell for cell in first):
         return 0
-    if len(first) == 2:  # names and their values, which are of mixed kinds, have no header
-        with_digits = [any(map(str.isdigit, row[1])) for row in rows[1:_SAMPLE_ROWS] if row[1]]
-        if first[0].endswith((":", "：")) or 0 < sum(with_digits) < 0.7 * len(with_digits):
+    if len(first) == 2:  # names beside their values, no two of which are of a kind, have no header
+        shapes = [re.sub(r"\d[\d,.]*", "0", row[1]) for row in rows[1:_SAMPLE_ROWS]]
+        counted = [shape for shape in shapes if "0" in shape]
+        if first[0].endswith((":", "：")) or 1 < len(counted) == len(set(counted)):
             return 0
     depth = 1
     while depth < min(_MAX_HEADER_ROWS, len(rows) - 1) and _is_subheader(rows[depth - 1], rows[depth], rows[depth:]):

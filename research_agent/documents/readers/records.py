@@ -1,4 +1,4 @@
-"""JSON and CSV, as one line a record."""
+"""JSON and CSV."""
 
 import csv
 import io
@@ -7,19 +7,19 @@ import re
 from collections.abc import Iterator
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.lines import body_line, heading_line, one_line
+from research_agent.documents.readers.grids import table_lines
+from research_agent.documents.readers.lines import body_line, one_line
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.types import Document
 
 _RECORD_CHARS = 300
 _LABEL_CHARS = 60
-_TOO_DEEP = f"The JSON is nested too deeply: the limit is {limits.MAX_JSON_DEPTH} levels."
-_NUMERIC = re.compile(r"[-+¥$]?\d[\d,./:年月日円%-]*")
-_HEADER_WITHIN_ROWS = 5
+_MIN_TABLE_ROWS = 3
 
 
 def read_json(text: str, url: str) -> Document | None:
-    """JSON or JSON Lines as `key: value` lines; None if it is neither."""
+    """JSON or JSON Lines as `key: value` lines, and lists of like records as tables; None if it is neither."""
     limits.check_count(text.count(",") + text.count("[") + text.count("{"), limits.MAX_JSON_VALUES, "values")
     # Numbers stay as they were written.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
@@ -31,18 +31,24 @@ def read_json(text: str, url: str) -> Document | None:
     except json.JSONDecodeError:
         return None
     except RecursionError:
-        raise ToolError(_TOO_DEEP) from None
+        raise _too_deep() from None
     title = value.get("title") if isinstance(value, dict) else None
-    lines = map(body_line, filter(None, map(one_line, _lines(value, "", 0))))
-    return Document(url, title if isinstance(title, str) else "", "\n".join(lines) or text.strip()[:_RECORD_CHARS])
+    body = "\n".join(_lines(value, "", 0)) or one_line(text[:_RECORD_CHARS])
+    return Document(url, title if isinstance(title, str) else "", body)
+
+
+def _too_deep() -> ToolError:
+    return ToolError(tr("The JSON is nested too deeply: the limit is {limit} levels.", limit=limits.MAX_JSON_DEPTH))
 
 
 def _lines(value: object, label: str, depth: int) -> Iterator[str]:
     if depth > limits.MAX_JSON_DEPTH:
-        raise ToolError(_TOO_DEEP)
+        raise _too_deep()
     prefix = f"{label}: " if label else ""
     if (flat := _flat(value)) is not None:
-        yield from (prefix + flat).split("\n") if flat else ()
+        yield from map(body_line, filter(None, map(one_line, (prefix + flat).split("\n")))) if flat else ()
+    elif isinstance(value, list) and (table := _table(value, label)):
+        yield from table
     elif isinstance(value, list):
         for item in value:
             yield from _lines(item, label, depth + 1)
@@ -50,11 +56,26 @@ def _lines(value: object, label: str, depth: int) -> Iterator[str]:
         fields = {key: _flat(item) for key, item in value.items()}
         record = ", ".join(f"{key}: {text}" for key, text in fields.items() if text)
         if None not in fields.values() and len(record) <= _RECORD_CHARS and "\n" not in record:
-            yield from [prefix + record] if record else ()
+            yield from [body_line(one_line(prefix + record))] if record else ()
             return
         for key, item in value.items():
             # The nearest two keys say enough, and keep the text in proportion to the JSON.
             yield from _lines(item, f"{label.rpartition('.')[2]}.{key}".lstrip(".")[-_LABEL_CHARS:], depth + 1)
+
+
+def _table(items: list[object], label: str) -> list[str]:
+    """Records with short values and mostly the same keys as a table, or else nothing."""
+    records = [item for item in items if isinstance(item, dict)]
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    if len(keys) > 1 and len(records) == len(items) and sum(map(len, records)) * 2 > len(keys) * len(items):
+        rows = [keys, *([record.get(key) for key in keys] for record in records)]
+    else:
+        rows = [item for item in items if isinstance(item, list) and len(item) > 1]
+    if len(items) < _MIN_TABLE_ROWS or len(rows) < len(items):
+        return []
+    cells = [["" if value is None else _flat(value) for value in row] for row in rows]
+    short = [[cell for cell in row if cell is not None and len(cell) <= _RECORD_CHARS] for row in cells]
+    return table_lines(short, header_rows=1 if records else None, caption=label) if short == cells else []
 
 
 def _flat(value: object) -> str | None:
@@ -68,26 +89,21 @@ def _flat(value: object) -> str | None:
 
 
 def read_table(text: str, url: str) -> Document:
-    """A line for each row. The header becomes a heading, so that every passage keeps its column names."""
     text = re.sub(r"\Asep=.\n", "", text.replace("\x00", ""))
     delimiter = _delimiter(text)
     limits.check_count(text.count(delimiter), limits.MAX_CELLS, "cells")
-    lines: list[str] = []
-    header_passed = False
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
-        for row in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True):
-            cells = [one_line(cell) for cell in row]
-            filled = [cell for cell in cells if cell]
-            if not filled:
-                continue
-            line = ", ".join(cells).rstrip(", ")
-            is_first_full_row = not header_passed and len(filled) > 1 and len(lines) < _HEADER_WITHIN_ROWS
-            header_passed = header_passed or is_first_full_row
-            is_header = is_first_full_row and "。" not in line and not any(map(_NUMERIC.fullmatch, filled))
-            lines.append(heading_line(line) if is_header else body_line(line))
+        lines = table_lines(([_unwrapped(cell) for cell in row] for row in rows) if '="' in text else rows)
     except csv.Error as error:
-        raise ToolError(f"Row {len(lines) + 1} has an unclosed quotation mark or too long a cell: {error}.") from error
+        problem = tr("Line {line} has an unclosed quotation mark or too long a cell.", line=rows.line_num)
+        raise ToolError(problem) from error
     return Document(url, "", "\n".join(lines))
+
+
+def _unwrapped(cell: str) -> str:
+    """Exports write ="007" so that Excel keeps the zeros."""
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
 def _delimiter(text: str) -> str:

@@ -5,16 +5,17 @@ votes for lines of the page, and the article is those lines and the text that st
 """
 
 import copy
+import re
 import warnings
 from collections import Counter
 from typing import Any
 
-from lxml import etree
-
-from research_agent.documents.readers.blocks import Block, blocks_of, parse_html, web_links, weigh
-from research_agent.documents.readers.boilerplate import drop_landmarks, drop_named_furniture, without_controls
+from research_agent.documents.readers import page_data
+from research_agent.documents.readers.blocks import HtmlBlock, blocks_of, parse_html, visible_blocks, web_links, weigh
+from research_agent.documents.readers.boilerplate import drop_surroundings, without_controls
 from research_agent.documents.readers.lines import one_line
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.text.plain import squash
 from research_agent.types import Document
 
@@ -23,7 +24,27 @@ _MAX_VOTED_ELEMENTS = 20_000
 _MAX_TERM_CHARS = 20
 _PARAGRAPH_CHARS = 60
 _PORTAL_CHARS = 2000
-_SIGN_UP_FIELDS = "count(.//input[@type='email' or @type='password' or @type='text'] | .//textarea)"
+_NOTICE_CHARS = 700
+_NOT_THE_ARTICLE = (
+    "count(.//input[@type='email' or @type='password' or @type='text'])",
+    # Teasers, whose headings are links to other pages.
+    "count((.//h2 | .//h3 | .//h4 | .//h5)[(.//a | ancestor::a)[@href and not(starts-with(@href, '#'))]])",
+)
+_BOT_CHECK = re.compile(
+    r"checking (?:your browser|if the site connection)|(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: are|'re|’re) "
+    r"(?:a )?(?:human|not a (?:ro)?bot)|are you a (?:robot|human)\?|making sure you(?:'|’)re not a bot|press & hold"
+    r"|unusual (?:traffic|activity) from your|(?:complete|solve) the (?:security check|captcha)|incapsula incident"
+    r"|made us think you were a bot|enter the characters you see|^access denied$|you have been blocked"
+    r"|the requested url was rejected|(?:ロボットで(?:は)?ない|人間である)ことを(?:確認|証明)(?:し[てま]|でき|させ)"
+    r"|ブラウザー?を確認(?:しています|中)|アクセスが(?:ブロック|拒否)されました|通常と異なるトラフィック",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NEEDS_SCRIPTS = re.compile(
+    r"(?:enable|turn on|requires?|without|needs?) javascript|javascript (?:is |must be )?(?:required|disabled|enabled"
+    r"|not (?:available|enabled))|javascript ?(?:の設定)?[をがは].{0,12}(?:有効|無効|オン|必要)"
+    r"|^(?:now )?loading[.… ]*$|^読み?込み中(?:です)?[.…。 ]*$",
+    re.IGNORECASE,
+)
 
 # Importing trafilatura warns about proxies for its downloader, which is never used.
 warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
@@ -33,18 +54,36 @@ def read_html(text: str, url: str) -> Document:
     root = parse_html(text)
     title = _title(root)
     base = next(iter(web_links(root.xpath("//base/@href"), url)), url)
-    links = web_links(root.xpath("//a/@href | //frame/@src"), base)
-    has_scripts = root.find(".//script") is not None
-    etree.strip_elements(root, "script", "style", "template", "svg", "rt", "rp", "rtc", with_tail=False)
-    everything = blocks_of(root)
-    drop_landmarks(root, everything)
+    links = web_links(root.xpath("//link[@rel='next']/@href | //a/@href | //frame/@src"), base)
+    has_scripts = root.xpath("boolean(//script | //noscript)")
+    described, states = page_data.embedded_json(root)
+    declared = page_data.declared_dates(root, described)
+    everything = visible_blocks(root)
+    shown = page_data.shown_dates(root, [block.text for block in everything if block.linked < 0.5])
+    drop_surroundings(root, everything)
     page = blocks_of(root)
-    drop_named_furniture(root, page)
-    blocks = _main(root, without_controls(blocks_of(root)), _chars(page)) or page or everything
-    if not blocks and has_scripts:
-        raise ToolError("It has no text without JavaScript, which is not run.")
+    blocks = _main(root, without_controls(page), _chars(page)) or page or everything
+    if _chars(blocks) < _NOTICE_CHARS:
+        blocks = _beyond_notices(blocks, page_data.held_article(described, states), has_scripts)
     title = title or next((block.text for block in blocks if block.level), "")
-    return Document(url, title, "\n".join(block.line for block in blocks), links)
+    body = "\n".join(line for block in blocks for line in block.lines)
+    is_garbled = body.count("\ufffd") > max(3, len(body) / 50)
+    notes = (tr("Part of it is garbled: it is not in the encoding that it declares."),) if is_garbled else ()
+    return Document(url, title, body, links, declared[0] or shown[0] or declared[1] or shown[1], notes)
+
+
+def _beyond_notices(blocks: list[HtmlBlock], held: str, has_scripts: bool) -> list[HtmlBlock]:
+    """The text of a page that shows little: it may be a short page, a bot check, or a shell that scripts fill."""
+    own = [block for block in blocks if not (has_scripts and _NEEDS_SCRIPTS.search(block.text))]
+    has_sentence = any(block.is_prose for block in own)
+    if held and not has_sentence and _chars(article := visible_blocks(parse_html(held))) > _chars(own):
+        return article
+    if _BOT_CHECK.search("\n".join(block.text for block in blocks)):
+        raise ToolError(tr("The site sent a check for robots in place of the page."))
+    is_shell = len(own) < len(blocks) and not has_sentence and _chars(own) < _PARAGRAPH_CHARS
+    if has_scripts and (is_shell or not own):
+        raise ToolError(tr("It has no text without JavaScript, which is not run."))
+    return blocks
 
 
 def _title(root: Any) -> str:
@@ -54,7 +93,7 @@ def _title(root: Any) -> str:
     return min((title for title in titles if titles[0].startswith(title)), key=len, default="")
 
 
-def _main(root: Any, blocks: list[Block], page_chars: int) -> list[Block]:
+def _main(root: Any, blocks: list[HtmlBlock], page_chars: int) -> list[HtmlBlock]:
     """The article, or nothing for a portal or an index, whose links are all that it has to say."""
     if _is_plain(blocks):
         return blocks
@@ -71,17 +110,17 @@ def _main(root: Any, blocks: list[Block], page_chars: int) -> list[Block]:
     return [] if is_portal or is_index else unlinked
 
 
-def _chars(blocks: list[Block]) -> int:
+def _chars(blocks: list[HtmlBlock]) -> int:
     return sum(len(block.text) for block in blocks)
 
 
-def _is_plain(blocks: list[Block]) -> bool:
+def _is_plain(blocks: list[HtmlBlock]) -> bool:
     """Whether nothing but one run of text is left, as in a simple page or a saved note."""
-    owners = {block.element.getparent() for block in blocks if block.element.tag not in ("h1", "li", "tr", "body")}
+    owners = {block.element.getparent() for block in blocks if block.element.tag not in ("h1", "li", "body")}
     return len(owners) <= 1 and all(block.linked < 0.5 for block in blocks)
 
 
-def _voted(root: Any, blocks: list[Block]) -> list[Block]:
+def _voted(root: Any, blocks: list[HtmlBlock]) -> list[HtmlBlock]:
     import trafilatura
 
     try:
@@ -91,14 +130,14 @@ def _voted(root: Any, blocks: list[Block]) -> list[Block]:
     text = squash(found or "").replace("|", "")
     lines = {squash(line.removeprefix("- ")).replace("|", "") for line in (found or "").split("\n")}
 
-    def is_in(block: Block) -> bool:
-        key = squash(block.text).replace("|", "")
+    def is_in(block: HtmlBlock) -> bool:
+        key = squash(re.sub(r"^\d+\. ", "", block.text)).replace("|", "")
         return key in lines or (len(key) >= 15 and (key[:30] in text or key[-30:] in text))
 
     return [block for block in blocks if block.linked < 0.8 and is_in(block)]
 
 
-def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
+def _article(root: Any, blocks: list[HtmlBlock], voted: list[HtmlBlock]) -> list[HtmlBlock]:
     """The voted lines and the others in the element that holds them, less its lists of links."""
     if not voted:
         return []
@@ -108,7 +147,7 @@ def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
     # trafilatura often stops at one section of several, so take in neighbours that read like the article.
     for outer in list(container.iterancestors()):
         more, more_prose, more_links = (chars[outer] - chars[container] for chars in (everything, prose_chars, linked))
-        if outer.xpath(_SIGN_UP_FIELDS) > container.xpath(_SIGN_UP_FIELDS):
+        if any(outer.xpath(sign) > container.xpath(sign) for sign in _NOT_THE_ARTICLE):
             break
         if more_prose >= max(_PARAGRAPH_CHARS, 0.4 * more) and more_links < 0.25 * more:
             container = outer
@@ -116,11 +155,13 @@ def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
     story = {element for outer in container.iterancestors("article") for element in outer.iter()}
     chosen = {id(block) for block in voted if block.element in inside or block.is_prose}
     prose = [n for n, block in enumerate(blocks) if id(block) in chosen and block.is_prose] or [0]
-    kept: list[Block] = []
-    headings: list[Block] = []
+    kept: list[HtmlBlock] = []
+    headings: list[HtmlBlock] = []
     for n, block in enumerate(blocks):
         if block.level:
             headings = [heading for heading in headings if heading.level < block.level]
+            if block.level == 1 and n < prose[0] and not any(each.is_prose or each.table for each in kept[:5]):
+                del kept[:5]  # the section's name, a date line
             if block.element in inside or block.element in story or block.level == 1 or id(block) in chosen:
                 headings.append(block)
             continue
@@ -131,7 +172,7 @@ def _article(root: Any, blocks: list[Block], voted: list[Block]) -> list[Block]:
             among_links = block.linked > 0.7 or linked[parent] > 0.6 * everything[parent]
             # Within an article, short linked items are names, as in an encyclopedia; long ones are teasers.
             is_name = prose[0] < n < prose[-1] and block.element.tag == "li" and len(block.text) <= _MAX_TERM_CHARS
-            belongs = block.element in inside and (not among_links or is_name or block.element.tag == "tr")
+            belongs = block.element in inside and (not among_links or is_name or bool(block.table))
         if belongs or id(block) in chosen:
             kept += [*headings, block]
             headings = []

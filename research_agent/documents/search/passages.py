@@ -14,6 +14,7 @@ _LONGEST = 500 * 4
 _ENOUGH = 200 * 4
 _TINY = 60 * 4
 _MAX_HEADING_CHARS = 200
+_QUESTION_ENDS = ("?", "？", "すか", "すか。")  # a question goes with the answer below it
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 
 
@@ -89,6 +90,7 @@ def _grouped(lines: Iterable[str]) -> Iterator[str]:
         for piece in _pieces(line):
             size = _size(piece)
             joins = total < _TINY or (size < _TINY and total < _ENOUGH)
+            joins = joins and not (total >= _TINY and size < _TINY and piece.endswith(_QUESTION_ENDS))
             if group and not (joins and total + size <= _LONGEST):
                 yield "\n".join(group)
                 group, total = [], 0

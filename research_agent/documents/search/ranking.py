@@ -3,10 +3,10 @@
 import functools
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from research_agent.text.plain import folded
 from research_agent.text.terms import terms
 from research_agent.types import Passage
 
@@ -105,4 +105,4 @@ def _analyse(text: str) -> _Analysis:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower()
+    return folded(text).lower()
