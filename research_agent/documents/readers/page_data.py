@@ -82,7 +82,8 @@ def declared_dates(root: Any, described: list[Any]) -> tuple[str | None, str | N
         _first_date(value for name, value in pairs if names.fullmatch(name))
         for names in (_PUBLISHED_NAMES, _MODIFIED_NAMES)
     )
-    return published, modified
+    is_wiki = any(name == "generator" and "wiki" in value.lower() for name, value in named)
+    return modified if is_wiki else published, modified  # a wiki's text is as old as its last edit
 
 
 def shown_dates(root: Any, lines: list[str]) -> tuple[str | None, str | None]:

@@ -62,7 +62,7 @@ def read_html(text: str, url: str) -> Document:
     shown = page_data.shown_dates(root, [block.text for block in everything if block.linked < 0.5])
     drop_surroundings(root, everything)
     page = blocks_of(root)
-    blocks = _main(root, without_controls(page), _chars(page)) or page or everything
+    blocks = _main(root, without_controls(page), everything) or page or everything
     if _chars(blocks) < _NOTICE_CHARS:
         blocks = _beyond_notices(blocks, page_data.held_article(described, states), has_scripts)
     title = title or next((block.text for block in blocks if block.level), "")
@@ -93,21 +93,23 @@ def _title(root: Any) -> str:
     return min((title for title in titles if titles[0].startswith(title)), key=len, default="")
 
 
-def _main(root: Any, blocks: list[HtmlBlock], page_chars: int) -> list[HtmlBlock]:
-    """The article, or nothing for a portal or an index, whose links are all that it has to say."""
+def _main(root: Any, blocks: list[HtmlBlock], everything: list[HtmlBlock]) -> list[HtmlBlock]:
+    """The article, or all of a portal or an index, whose links are what it has to say."""
     if _is_plain(blocks):
         return blocks
     unlinked = [block for block in blocks if block.linked < 0.7 or block.is_prose]
     is_huge = root.xpath("count(//*)") > _MAX_VOTED_ELEMENTS
     article = unlinked if is_huge else _article(root, blocks, _voted(root, blocks))
     has_paragraph = any(block.is_prose and len(block.text) >= _PARAGRAPH_CHARS for block in article)
-    if has_paragraph and _chars(article) >= page_chars / 50:
+    if has_paragraph and _chars(article) >= _chars(blocks) / 50:
         return article
     # No paragraph to go by: a table, a recipe, a short notice.
-    is_marked = root.find(".//article") is not None and any(block.is_prose for block in unlinked)
-    is_portal = page_chars > _PORTAL_CHARS and _chars(unlinked) < page_chars / 3 and not is_marked
-    is_index = _chars(unlinked) < _chars(blocks) / 3 and not any(block.is_prose for block in unlinked)
-    return [] if is_portal or is_index else unlinked
+    if _chars(unlinked) >= _chars(blocks) / 3:
+        return unlinked
+    has_sentence = any(block.is_prose for block in unlinked)
+    if _chars(everything) > _PORTAL_CHARS and not (has_sentence and root.find(".//article") is not None):
+        return everything
+    return unlinked if has_sentence else blocks
 
 
 def _chars(blocks: list[HtmlBlock]) -> int:
