@@ -1,5 +1,7 @@
 """Errors, split by who can act on them."""
 
+from research_agent.i18n import tr
+
 
 class ToolError(Exception):
     """Something else can be tried: the model's next observation, or a page that a report skips.
@@ -22,7 +24,8 @@ class UserError(Exception):
     exit_code = 1
 
     def __init__(self, problem: str, *, next_step: str) -> None:
-        super().__init__(f"{problem}\nNext: {next_step}")
+        super().__init__(f"{problem}\n" + tr("Next: {step}", step=next_step))
+        self.problem, self.next_step = problem, next_step
 
 
 class SetupError(UserError):

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import ParamSpec, TypeVar
 
+# On Windows, Ctrl-C does not end a wait on a lock, so the main thread waits in slices of this length.
+WAKE_SECONDS = 0.2
 P = ParamSpec("P")
 S = TypeVar("S")
 T = TypeVar("T")

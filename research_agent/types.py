@@ -9,6 +9,7 @@ Verdict = Literal["supported", "unsupported", "unreadable", "uncited"]
 ClaimKind = Literal["fact", "calculation", "inference", "gap"]
 CheckedBy = Literal["copy", "model", "rules"]
 Depth = Literal["quick", "standard", "deep"]
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
 STYLES = ("structured-chat", "react", "tools", "self-ask", "docstore")
 
 
@@ -139,6 +140,7 @@ class Ending:
     exit_code: int = 0
     claims: list[Claim] = field(default_factory=list)
     can_resume: bool = False  # a budget, an outage or Ctrl-C ended it, so a resume would take it further
+    choices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -159,3 +161,5 @@ class Result:
     error: str | None = None
     exit_code: int = 0
     can_resume: bool = False
+    replaced: list[str] = field(default_factory=list)  # those of `files` whose old content `runs undo` brings back
+    choices: list[str] = field(default_factory=list)  # replies to offer, where the answer asks back

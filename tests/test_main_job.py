@@ -13,6 +13,12 @@ MELON = "夕張メロンは北海道の名産品で、果肉が赤い。"
 SCALLOP = "ホタテは北海道の名産品で、オホーツク海でとれる。"
 
 
+@pytest.fixture(params=["off", "on"], ids=["hosted", "local"])
+def model(model, request, monkeypatch):
+    monkeypatch.setenv("RESEARCH_AGENT_CONSTRAIN", request.param)
+    return model
+
+
 @pytest.fixture
 def urls(web):
     return [
@@ -26,7 +32,7 @@ def saved(name="result.txt"):
 
 
 def test_the_report_is_saved_by_code_and_needs_no_closing_call(cli, model, urls):
-    model.will_reply(action("research", question="北海道の名産品", file_path="result.txt"), f"{MELON}[1]")
+    model.will_reply(action("research", question="北海道の名産品", file_path="result.txt", finish=True), f"{MELON}[1]")
 
     outcome = cli("run", TASK, "--json")
 
@@ -105,8 +111,9 @@ def test_without_a_model_the_weather_is_told(cli, new_server, monkeypatch):
 
     assert cli("run", "現在の札幌の天気をtenki.txtに保存").code == 0
     Path("outputs/tenki.txt").write_text("昨日の分", "utf-8")
-    assert cli("run", "札幌の天気をtenki.txtに追記して").code == 2
-    assert Path("outputs/tenki.txt").read_text("utf-8") == "昨日の分"
+    assert cli("run", "札幌の天気をtenki.txtに追記して").code == 0
+    assert saved("tenki.txt").startswith("昨日の分\n\n")
+    assert "気象庁" in saved("tenki.txt")
 
 
 def test_finding_nothing_leaves_the_earlier_file(cli, web):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from research_agent.agent.arguments import find_tool, plain_name
+from research_agent.agent.declaration import Declaration, declaration_in
 from research_agent.text.loose_json import CutOffError, NotJSONError, read_value, read_whole
 from research_agent.tools.base import Effect, Tool
 
@@ -51,6 +52,7 @@ class Action:
 
     name: str
     given: Any
+    declared: Declaration | None = None
 
     @property
     def is_final(self) -> bool:
@@ -80,7 +82,7 @@ def actions_in(value: Any, tools: Mapping[str, Tool]) -> list[Action]:
     if tool and isinstance(given, dict):
         # An argument that slipped out of its object, such as "append", must not be lost.
         given = {key: rest[key] for key in rest if key in tool.schema["properties"] and key != "id"} | given
-    return [Action(name, given)]
+    return [Action(name, given, declaration_in(fields))]
 
 
 def _keyed_by_name(value: dict[str, Any], tools: Mapping[str, Tool]) -> list[Action]:

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from research_agent.agent.actions import ASIDE_KEYS, FINAL_NAMES, Action, label, read_function_call, whole_answer
 from research_agent.agent.arguments import find_tool, fit_call, plain_name
+from research_agent.agent.declaration import Declaration, declaration_in, split_declaration
 from research_agent.agent.scanner import Found, scan, without_fence
 from research_agent.errors import ToolError
 from research_agent.text.loose_json import CutOffError, NotJSONError, read_whole
@@ -18,6 +19,7 @@ from research_agent.tools.toolbox import MAX_CALLS_PER_REPLY, Call
 @dataclass(frozen=True)
 class Answer:
     text: str
+    declared: Declaration | None = None
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,14 @@ _CALL_WRAPPING = re.compile(r"\A(?:<tool_call>|<\|python_tag\|>)?\s*\[?(?=[\w.]{
 
 def read_reply(text: str, tools: Mapping[str, Tool]) -> Decision:
     """Takes time in proportion to the length of `text`."""
+    text, declared = split_declaration(_END_TOKEN.sub("", text.lstrip("\ufeff").strip()))
+    decision = _read(text, tools)
+    return replace(decision, declared=declared) if declared and isinstance(decision, Answer) else decision
+
+
+def _read(text: str, tools: Mapping[str, Tool]) -> Decision:
     try:
-        found = scan(_END_TOKEN.sub("", text.lstrip("\ufeff").strip()), tools)
+        found = scan(text, tools)
         if found.asked or found.mentioned or found.examples:
             return _choose(found, tools)
         return _read_prose(found.prose.strip(), tools)
@@ -72,22 +80,22 @@ def _decide(actions: list[Action], tools: Mapping[str, Tool]) -> Decision:
     for action in actions:
         if action.is_final and action.name not in tools:
             # An answer written before the results came back is invented.
-            return calls or _as_answer(action.given)
+            return calls or _as_answer(action.given, action.declared)
         if len(calls) == MAX_CALLS_PER_REPLY:
             return Malformed(f"Ask for at most {MAX_CALLS_PER_REPLY} actions at once.")
         calls.append(fit_call(action.name, action.given, tools))
     return calls
 
 
-def _as_answer(given: Any) -> Answer | Malformed:
-    if isinstance(given, dict) and len(given) == 1:
-        ((key, inner),) = given.items()
-        if plain_name(key) in _ANSWER_KEYS and isinstance(inner, str):
-            given = inner
+def _as_answer(given: Any, declared: Declaration | None = None) -> Answer | Malformed:
+    if isinstance(given, dict) and len(keys := given.keys() - {"saved", "changed"}) == 1:
+        key = keys.pop()
+        if plain_name(key) in _ANSWER_KEYS and isinstance(given[key], str):
+            given, declared = given[key], declared or declaration_in(given)
     if given in (None, {}, []):
         return NO_ACTION
     text = given.strip() if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
-    return Answer(text) if text else NO_ACTION
+    return Answer(text, declared) if text else NO_ACTION
 
 
 def _read_prose(text: str, tools: Mapping[str, Tool]) -> Decision:

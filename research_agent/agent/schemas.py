@@ -8,13 +8,18 @@ from research_agent.text.plain import shorten
 from research_agent.tools.base import Tool
 
 MAX_DESCRIPTION_CHARS = 600
+MAX_ARGUMENT_CHARS = 300
 _TYPE_NAMES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 
 
 def describe_tools(tools: Sequence[Tool]) -> str:
-    return "\n".join(
-        f"- {signature(tool)}: {shorten(' '.join(tool.description.split()), MAX_DESCRIPTION_CHARS)}" for tool in tools
-    )
+    lines = []
+    for tool in tools:
+        lines.append(f"- {signature(tool)}: {shorten(' '.join(tool.description.split()), MAX_DESCRIPTION_CHARS)}")
+        for name, about in tool.schema["properties"].items():
+            if isinstance(about, dict) and about.get("description"):
+                lines.append(f"    {name}: {shorten(' '.join(str(about['description']).split()), MAX_ARGUMENT_CHARS)}")
+    return "\n".join(lines)
 
 
 def signature(tool: Tool) -> str:
@@ -26,23 +31,30 @@ def signature(tool: Tool) -> str:
     return f"{tool.name}({', '.join(parameters)})"
 
 
-def reply_format(tools: Sequence[Tool], fetched_ids: Sequence[str]) -> dict[str, Any]:
+def reply_format(tools: Sequence[Tool]) -> dict[str, Any]:
     """A `response_format` that allows one action on these tools, or the final answer."""
-    choices: dict[str, Any] = {tool.name: tool.schema | {"additionalProperties": False} for tool in tools}
-    # An update to any other id would be refused, so the model is not left to invent one.
-    if (update := choices.pop("mark_as_used", None)) and fetched_ids:
-        choices["mark_as_used"] = update | {"properties": update["properties"] | {"id": {"enum": list(fetched_ids)}}}
-    choices["Final Answer"] = {"type": "string"}
-    shapes = [
-        {
-            "type": "object",
-            "properties": {"action": {"const": name}, "action_input": given},
-            "required": ["action", "action_input"],
-            "additionalProperties": False,
-        }
-        for name, given in choices.items()
-    ]
+    names = {"type": "array", "items": {"type": "string"}, "maxItems": 8}
+    shapes = [_shape(tool.name, given) for tool in tools if (given := _arguments(tool))]
+    shapes.append(_shape("Final Answer", {"type": "string"}, saved=names, changed=names))
     return {"type": "json_schema", "json_schema": {"name": "action", "schema": {"anyOf": shapes}}}
+
+
+def _arguments(tool: Tool) -> dict[str, Any] | None:
+    """Any value but the tool's choices would be refused, so the model is not left to invent one."""
+    choices = tool.choices() if tool.choices else {}
+    if not all(choices.values()):
+        return None
+    properties = tool.schema["properties"] | {name: {"enum": list(values)} for name, values in choices.items()}
+    return tool.schema | {"properties": properties, "additionalProperties": False}
+
+
+def _shape(action: str, given: dict[str, Any], **optional: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {"action": {"const": action}, "action_input": given, **optional},
+        "required": ["action", "action_input"],
+        "additionalProperties": False,
+    }
 
 
 def _type_name(about: Any) -> str:

@@ -1,19 +1,22 @@
 """The agent styles: each is a prompt, and a way to write earlier steps back to the model."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from importlib import resources
 from typing import Any
 
 from langchain_classic.agents import create_react_agent, create_structured_chat_agent
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder
 from langchain_core.runnables import Runnable, RunnableSequence
-from langchain_openai import ChatOpenAI
+from langchain_core.utils.function_calling import convert_to_openai_tool
 
+from research_agent.agent.parser import Reply, ReplyParser
 from research_agent.agent.schemas import describe_tools
 from research_agent.agent.transcript import Exchange, Turn
+from research_agent.models.langchain import with_own_fields
 from research_agent.tools.base import Tool
 from research_agent.tools.toolbox import Call
 
@@ -26,8 +29,19 @@ def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _blob(name: str, given: Any) -> str:
-    return _json({"action": name, "action_input": given})
+def _blob(name: str, given: Any, **declared: Any) -> str:
+    return _json({"action": name, "action_input": given, **declared})
+
+
+def _final_blob(turn: Turn) -> str:
+    return _blob("Final Answer", turn.answer or "-", **(asdict(turn.did) if turn.did else {}))
+
+
+def _plain(form: str, *, declares: bool = False) -> Callable[[Turn], str]:
+    def write(turn: Turn) -> str:
+        return form.format(turn.answer or "-") + (f"\nDone: {_json(asdict(turn.did))}" if declares and turn.did else "")
+
+    return write
 
 
 def _only_argument(call: Call) -> str:
@@ -40,11 +54,11 @@ class Style:
 
     name: str
     write_call: Callable[[Call], str] | None
-    write_answer: Callable[[str], str]
+    write_answer: Callable[[Turn], str]
     observed: str = "Observation: "
 
-    def build(self, model: ChatOpenAI, tools: Sequence[Tool]) -> Runnable[dict[str, Any], Any]:
-        """Prompt and model, without LangChain's parser. It takes `rules`, `input` and `messages()`'s two lists."""
+    def build(self, model: BaseChatModel, tools: Mapping[str, Tool]) -> Runnable[dict[str, Any], Reply]:
+        """The agent's chain, with our parser. It takes `rules`, `input` and `messages()`'s two lists."""
         # Steps go in as messages, which small models follow far better than a scratchpad; that stays empty.
         prompt = ChatPromptTemplate.from_messages(
             [
@@ -54,33 +68,40 @@ class Style:
                 MessagesPlaceholder("steps"),
             ]
         ).partial(agent_scratchpad="", tool_names="")
-        offered = [tool.as_langchain() for tool in tools]
-        if self.name == "tools":
-            return prompt | (model.bind_tools(offered) if offered else model)
+        offered, parser = [tool.as_langchain() for tool in tools.values()], ReplyParser(tools=tools)
+        if self.name == "tools" and offered:
+            return prompt | model.bind(tools=list(map(convert_to_openai_tool, offered))) | parser
         if self.name not in ("structured-chat", "react"):
-            return prompt | model
-        create = create_react_agent if self.name == "react" else create_structured_chat_agent
-        # Newer models refuse `stop`; the reply reader drops whatever follows an action instead.
-        agent: Any = create(model, offered, prompt, tools_renderer=lambda _: describe_tools(tools), stop_sequence=False)
-        return RunnableSequence(*agent.steps[:-1])
+            return prompt | model | parser
+        create, described = (
+            create_react_agent if self.name == "react" else create_structured_chat_agent,
+            describe_tools(list(tools.values())),
+        )
+        # Newer models refuse `stop`; the parser drops whatever follows an action instead.
+        agent: Any = create(model, offered, prompt, tools_renderer=lambda _: described, stop_sequence=False)
+        return RunnableSequence(*agent.steps[:-1], parser)
 
     def messages(self, turns: Sequence[Turn]) -> dict[str, list[BaseMessage]]:
         history: list[BaseMessage] = []
         for turn in turns[:-1]:
-            history += [HumanMessage(turn.task), *self._steps(turn), AIMessage(self.write_answer(turn.answer or "-"))]
+            history += [HumanMessage(turn.task), *self._steps(turn), self._said(self.write_answer(turn), turn.extras)]
         return {"chat_history": history, "steps": self._steps(turns[-1])}
+
+    def _said(self, text: str, extras: dict[str, Any], **fields: Any) -> AIMessage:
+        """With native calls, a provider wants its reasoning and signatures back."""
+        return AIMessage(text, additional_kwargs={} if self.write_call else with_own_fields(extras), **fields)
 
     def _steps(self, turn: Turn) -> list[BaseMessage]:
         return [message for exchange in turn.exchanges for message in self._exchange(exchange)]
 
     def _exchange(self, exchange: Exchange) -> list[BaseMessage]:
         if not exchange.calls:
-            return [AIMessage(exchange.said or "-"), HumanMessage(exchange.observations[0])]
+            return [self._said(exchange.said or "-", exchange.extras), HumanMessage(exchange.observations[0])]
         if self.write_call is None:
             calls = [{"name": call.tool, "args": call.args, "id": call.id} for call in exchange.calls]
             results = zip(exchange.observations, exchange.calls, strict=True)
             return [
-                AIMessage("", tool_calls=calls),
+                self._said("", exchange.extras, tool_calls=calls),
                 *(ToolMessage(text, tool_call_id=call.id) for text, call in results),
             ]
         return [
@@ -92,17 +113,19 @@ class Style:
 STYLES = {
     style.name: style
     for style in (
-        Style("structured-chat", lambda call: _blob(call.tool, call.args), lambda text: _blob("Final Answer", text)),
+        Style("structured-chat", lambda call: _blob(call.tool, call.args), _final_blob),
         Style(
-            "react", lambda call: f"Action: {call.tool}\nAction Input: {_json(call.args)}", "Final Answer: {}".format
+            "react",
+            lambda call: f"Action: {call.tool}\nAction Input: {_json(call.args)}",
+            _plain("Final Answer: {}", declares=True),
         ),
-        Style("tools", None, str),
+        Style("tools", None, _plain("{}", declares=True)),
         Style(
             "self-ask",
             lambda call: f"Follow up: {_only_argument(call)}",
-            "So the final answer is: {}".format,
+            _plain("So the final answer is: {}"),
             observed="Intermediate answer: ",
         ),
-        Style("docstore", lambda call: f"Action: {call.tool}[{_only_argument(call)}]", "Action: Finish[{}]".format),
+        Style("docstore", lambda call: f"Action: {call.tool}[{_only_argument(call)}]", _plain("Action: Finish[{}]")),
     )
 }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from research_agent.agent.declaration import Declaration
 from research_agent.models.pricing import estimate_tokens
 from research_agent.text.plain import shorten
 from research_agent.tools.toolbox import Call
@@ -27,11 +28,13 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Turn:
-    """A task and its exchanges; the turn under way has no `answer` yet."""
+    """A task and its exchanges; the turn under way has no `answer` yet. `did` is what it really saved and changed."""
 
     task: str
     exchanges: list[Exchange]
     answer: str | None = None
+    did: Declaration | None = None
+    extras: dict[str, Any] = field(default_factory=dict)  # as an exchange's, for the answer
 
 
 def fit(turns: Sequence[Turn], tokens: int) -> list[Turn]:

@@ -1,7 +1,6 @@
 """The Python API."""
 
 import os
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
@@ -9,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 from research_agent.app.runner import Runner
 from research_agent.app.services import Services
 from research_agent.errors import SetupError
+from research_agent.i18n import tr
+from research_agent.reports.request import ReportRequest
 from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
 from research_agent.types import Claim, Depth, Result
@@ -41,8 +42,10 @@ class ResearchAgent:
     def research(self, question: str, *, depth: Depth = "standard", file_path: str | None = None) -> Result:
         """Write a cited report, which is the result's `answer`, and save it under the output folder if asked."""
         if depth not in get_args(Depth):
-            raise SetupError(f"There is no depth {depth!r}.", next_step="Use quick, standard or deep.")
-        return self._runner.research(question, self._watcher, depth, file_path)
+            raise SetupError(
+                tr("There is no depth {depth!r}.", depth=depth), next_step=tr("Use quick, standard or deep.")
+            )
+        return self._runner.research(ReportRequest(question, depth=depth), self._watcher, file_path)
 
     def verify(self, report: str | Path) -> list[Claim]:
         """Check a Markdown report, given as text or as the Path of a file, against the pages that it cites."""
@@ -55,13 +58,10 @@ class ResearchAgent:
         from langchain_core.tools import ToolException
 
         session = f"tools-{os.urandom(8).hex()}"
-        # Each call must know what the one before has read, or the guards could be outrun.
-        in_turn = threading.Lock()
 
         def calling(name: str) -> Callable[..., str]:
             def call(**args: Any) -> str:
-                with in_turn:
-                    result = self._runner.call(name, args, self._watcher, session)
+                result = self._runner.call(name, args, self._watcher, session)
                 if result.status == "failed":
                     raise ToolException(result.error)
                 return result.answer

@@ -1,5 +1,6 @@
 """Many tasks in one process. Each line is a run with a ticket, so a second pass does only what is left."""
 
+import contextlib
 import hashlib
 import queue
 import re
@@ -7,60 +8,77 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from research_agent.app.kept_settings import has_same_means
-from research_agent.app.results import result_of
-from research_agent.app.runner import Runner
+from research_agent.app.runner import MAX_TASK_CHARS, Runner
 from research_agent.errors import SetupError, ToolError, UserError
+from research_agent.i18n import tr
 from research_agent.runs.journal import RunEntry
 from research_agent.runs.run import Watcher
-from research_agent.task import MAX_TASK_CHARS, read_task
+from research_agent.text.files import find_file_names
 from research_agent.text.plain import decode
-from research_agent.threads import background
+from research_agent.threads import WAKE_SECONDS, background
 from research_agent.types import Result
 
 MAX_FILE_BYTES = 20 * 2**20
 _STOP_SECONDS = 3.0
-_APPENDS = re.compile(r"追記|追加|\b(?:append|add)\b", re.IGNORECASE)
+# Not the sign of "-3 * 4", nor the number of "1.5倍" or "(1)+(2)".
+_BULLET = re.compile(
+    r"""(?: [・･●○■□◆◇•①-⑳]\s* | [-*+]\s+(?:\[[ ]\]\s+)?
+          | \d{1,4}(?:[.)]\s+|[.．)）](?=[^\d!-~])\s*) | [(（]\d{1,4}[)）]\s*(?=\w) ) (?=\S)""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
 class Line:
+    """Format version 1 made a ticket of the line as typed, bullet and all: that is `typed_ticket`."""
+
     number: int
     task: str
     ticket: str
+    typed_ticket: str
 
 
 def read_lines(path: Path, output_dir: Path) -> list[Line]:
     """The tasks of a file. A ticket goes by the task's words, so lines can be added and moved between passes."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(f"{path} is over {MAX_FILE_BYTES // 2**20} MB.", next_step="Split it.")
+            raise UserError(
+                tr("{path} is over {limit} MB.", path=path, limit=MAX_FILE_BYTES // 2**20), next_step=tr("Split it.")
+            )
         text = decode(path.read_bytes())
     except (OSError, ToolError) as error:
-        raise UserError(f"Cannot read {path}: {error}", next_step="Give a text file with one task a line.") from error
-    seen: Counter[str] = Counter()
+        raise UserError(
+            tr("Cannot read {name}: {reason}", name=path, reason=error),
+            next_step=tr("Give a text file with one task a line."),
+        ) from error
+    seen: Counter[tuple[str, str]] = Counter()
     lines, place = [], (str(path.resolve()), str(output_dir.resolve()))
+
+    def ticket(kind: str, words: str) -> str:
+        seen[kind, words] += 1
+        return "batch-" + hashlib.sha256(repr((place, words, seen[kind, words])).encode()).hexdigest()
+
     for number, line in enumerate(text.splitlines(), 1):
-        if (task := line.strip().strip("\ufeff")) and not task.startswith("#"):
-            seen[task] += 1
-            lines.append(
-                Line(number, task, "batch-" + hashlib.sha256(repr((place, task, seen[task])).encode()).hexdigest())
-            )
+        if (typed := line.strip().strip("\ufeff")) and not typed.startswith(("#", "＃")):
+            task = typed[bullet.end() :] if (bullet := _BULLET.match(typed)) else typed
+            lines.append(Line(number, task, ticket("task", task), ticket("typed", typed)))
     if not lines:
         raise SetupError(
-            f"{path} has no tasks.", next_step="Write one task a line; a line that starts with # is skipped."
+            tr("{path} has no tasks.", path=path),
+            next_step=tr("Write one task a line; a line that starts with # is skipped."),
         )
     return lines
 
 
 class Batch:
-    """`replaced` names each file that several lines save to, with their numbers; the last one's text will stay."""
+    """`shared` names each file that several lines name, with their numbers. Those lines run in the file's order."""
 
     def __init__(self, runner: Runner, lines: list[Line], *, again: bool) -> None:
         self._runner, self._again, self._left = runner, again, len(lines)
-        self._chains, self.replaced = _chained(lines)
+        self._chains, self.shared = _chained(lines)
         self._finished: queue.SimpleQueue[tuple[Line, Result]] = queue.SimpleQueue()
         self._going: set[Line] = set()
         self._stopped = False
@@ -70,8 +88,10 @@ class Batch:
         self._chains.reverse()
         for _ in range(min(jobs, len(self._chains))):
             background(self._work)
-        for _ in range(self._left):
-            yield self._finished.get()
+        while self._left:
+            with contextlib.suppress(queue.Empty):
+                yield self._finished.get(timeout=WAKE_SECONDS)
+                self._left -= 1
 
     def stop(self) -> Iterator[tuple[Line, Result]]:
         """Start nothing more, interrupt what is under way, and give the results that `run` has not."""
@@ -85,32 +105,56 @@ class Batch:
 
     def _work(self) -> None:
         while True:
-            for line in self._chains.pop():  # raises when none is left, which ends this worker
+            chain = self._chains.pop()  # raises when none is left, which ends this worker
+            unfinished: Line | None = None
+            for n, line in enumerate(chain):
                 self._going.add(line)
                 try:
                     if self._stopped:
                         return
-                    self._finished.put((line, self._run_line(line)))
+                    result = self._run_line(line, unfinished, chain[n + 1 :])
+                    self._finished.put((line, result))
+                    unfinished = unfinished or (line if result.status != "done" and result.run_id else None)
                 finally:
                     self._going.discard(line)
 
-    def _run_line(self, line: Line) -> Result:
+    def _entry_of(self, line: Line) -> RunEntry | None:
+        journal = self._runner.services.journal()
+        return journal.by_ticket(line.typed_ticket) or journal.by_ticket(line.ticket)
+
+    def _run_line(self, line: Line, unfinished: Line | None, later: list[Line]) -> Result:
         try:
-            journal = self._runner.services.journal()
-            earlier = journal.by_ticket(line.ticket)
+            earlier = self._entry_of(line)
+            ticket = earlier.ticket if earlier and earlier.ticket else line.ticket
+            if self._again or not (earlier and earlier.status == "done"):
+                self._check_order(unfinished, later if earlier and not self._again else [])
             if earlier and earlier.status != "running" and (self._again or self._starts_afresh(earlier)):
-                journal.release_ticket(line.ticket)
-            return self._runner.run(line.task, Watcher(), ticket=line.ticket)
+                self._runner.services.journal().release_ticket(ticket)
+            return self._runner.run(line.task, Watcher(), ticket=ticket)
         except BaseException as error:  # whatever it is, even a user's tool that exits, the other lines go on
             problem = str(error) if isinstance(error, UserError) else repr(error)
             return Result("failed", "", "", error=self._runner.settings.redact(problem), exit_code=1)
+
+    def _check_order(self, unfinished: Line | None, later: list[Line]) -> None:
+        """Done out of order, one line's save would erase what a later one has added."""
+        if unfinished:
+            raise UserError(
+                tr("It waits for line {n}, which names the same file.", n=unfinished.number),
+                next_step=tr("Run the batch again, or remove that line."),
+            )
+        for line in later:
+            if (entry := self._entry_of(line)) and entry.status == "done":
+                raise UserError(
+                    tr("Line {n}, which names the same file, has been done since.", n=line.number),
+                    next_step=tr("Do them all in order with --again, or remove this line."),
+                )
 
     def _starts_afresh(self, earlier: RunEntry) -> bool:
         """Where a resume would only replay the same failure, or the options have changed; never after a change."""
         if earlier.status in ("done", "undone"):
             return earlier.status == "undone"
         services = self._runner.services
-        result = result_of(services, earlier)
+        result = self._runner.result_of(earlier)
         outside = {tool.name for tool in services.outside_tools()}
         if result.files or result.pantry_changes or any(step.tool in outside for step in result.steps):
             return False
@@ -118,19 +162,11 @@ class Batch:
 
 
 def _chained(lines: list[Line]) -> tuple[list[list[Line]], dict[str, list[int]]]:
-    """Lines that must run one after the other, since one writes a file that another names. Appends need no order."""
+    """Lines that name the same file run one after the other, since one may write what another reads or adds to."""
     naming: defaultdict[str, list[Line]] = defaultdict(list)
-    saving: defaultdict[str, list[int]] = defaultdict(list)
-    appending: Counter[str] = Counter()
     for line in lines:
-        task = read_task(line.task[:MAX_TASK_CHARS])
-        for name in set(map(_file_key, task.files)):
+        for name in set(map(_file_key, find_file_names(line.task[:MAX_TASK_CHARS]))):
             naming[name].append(line)
-        for name in set(map(_file_key, task.files_to_write)):
-            if _APPENDS.search(line.task):
-                appending[name] += 1
-            else:
-                saving[name].append(line.number)
     leader = {line: line for line in lines}
 
     def first_of(line: Line) -> Line:
@@ -139,15 +175,16 @@ def _chained(lines: list[Line]) -> tuple[list[list[Line]], dict[str, list[int]]]
             line = leader[line]
         return line
 
-    for name, users in naming.items():
-        if name in saving or 0 < appending[name] < len(users):
-            for line in users:
-                leader[first_of(line)] = first_of(users[0])
+    for users in naming.values():
+        for line in users:
+            leader[first_of(line)] = first_of(users[0])
     chains: defaultdict[Line, list[Line]] = defaultdict(list)
     for line in lines:
         chains[first_of(line)].append(line)
-    return list(chains.values()), {name: numbers for name, numbers in saving.items() if len(numbers) > 1}
+    shared = {name: [line.number for line in users] for name, users in naming.items() if len(users) > 1}
+    return list(chains.values()), shared
 
 
 def _file_key(name: str) -> str:
-    return name.replace("\\", "/").casefold().removeprefix("./").removeprefix("outputs/")
+    """Without any Japanese words that may stand before the name."""
+    return re.split("[ぁ-ん ](?=[^ぁ-ん.])", PurePosixPath(name.replace("\\", "/")).name.casefold())[-1]

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from research_agent.errors import SetupError
+from research_agent.i18n import tr
+from research_agent.models.failures import set_up_a_model
 from research_agent.runs.journal import RunEntry
 from research_agent.settings import Settings, load_settings
 
-SET_UP_A_MODEL = (
-    "Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server such as Ollama or llama.cpp, and leave out --no-model. "
-    "Without a model I can look a topic up, read a URL and give the weather."
-)
 _MEANS = ("model", "agent", "tools", "tools_dir", "mcp", "docs", "web", "yes", "no_model")
-_LIMITS = ("context_tokens", "price", "max_steps", "timeout", "max_cost")
+_LIMITS = ("effort", "context_tokens", "price", "max_steps", "timeout", "max_cost")
 _CREDENTIAL = re.compile(
     r"(?<=://)[^/\s@]+(?=@)"  # user:password@
     r"|(?<=\?)\S+"  # a query
@@ -44,13 +42,13 @@ def restored_settings(entry: RunEntry, home: Path, mcp: Sequence[str], budgets: 
     kept = entry.options["settings"] | {name: value for name, value in budgets.items() if value is not None}
     settings = load_settings(**kept, home=home)
     if not kept["no_model"] and not settings.has_model:
-        raise SetupError("This run used a model, and none is set up.", next_step=SET_UP_A_MODEL)
+        raise SetupError(tr("This run used a model, and none is set up."), next_step=set_up_a_model())
     offered = {_masked(server, settings): server for server in (*load_settings().mcp, *mcp)}
     for server in settings.mcp:
         if "[key]" in server and server not in offered:
             raise SetupError(
-                f"This run used the MCP server {server}, whose credentials were not stored.",
-                next_step="Give the same --mcp again.",
+                tr("This run used the MCP server {server}, whose credentials were not stored.", server=server),
+                next_step=tr("Give the same --mcp again."),
             )
     return replace(settings, mcp=tuple(offered.get(server, server) for server in settings.mcp))
 

@@ -2,30 +2,39 @@
 
 import contextlib
 import json
-import re
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from research_agent.app.jobs import Job, chosen_tools
-from research_agent.app.kept_settings import SET_UP_A_MODEL, kept_settings, restored_settings
-from research_agent.app.model_free import without_model
-from research_agent.app.results import INTERRUPTED, result_of, usage_of
+import msgspec
+
+from research_agent.app.assembly import Assembly
+from research_agent.app.jobs import CallJob, Job, ReportJob, TaskJob, VerifyJob
+from research_agent.app.kept_settings import kept_settings, restored_settings
 from research_agent.app.services import Services
 from research_agent.errors import BudgetError, SetupError, ToolError, UserError, exit_code_of
+from research_agent.i18n import tr
 from research_agent.models.pricing import cost_cap
+from research_agent.reports.request import ReportRequest
 from research_agent.runs.budget import Budget
 from research_agent.runs.changes import FileChanges
 from research_agent.runs.journal import RunEntry
+from research_agent.runs.result import interrupted, result_of, usage_of
 from research_agent.runs.run import Run, Watcher
-from research_agent.runs.workspace import confine, shown
-from research_agent.task import MAX_TASK_CHARS, Task, read_task
+from research_agent.runs.workspace import shown
+from research_agent.text.files import find_file_names, narrowed
 from research_agent.text.plain import shorten
-from research_agent.tools.base import Tool
-from research_agent.tools.kit import Kit
+from research_agent.text.urls import find_urls
+from research_agent.tools.base import Tool, declared_by
+from research_agent.tools.bundles import STYLE_BUNDLES, chosen_bundles
+from research_agent.tools.research import check_destination
 from research_agent.tools.toolbox import Call
-from research_agent.types import Depth, Ending, Result
+from research_agent.types import Ending, Result
+
+MAX_TASK_CHARS = 20_000
+PANTRY_FILE = "pantry.sqlite3"
 
 
 class Interrupted(KeyboardInterrupt):
@@ -43,6 +52,7 @@ class Runner:
         self.services, self.settings = services, services.settings
         self._going: set[Run] = set()
         self._interrupted = False
+        self._turns: dict[str, threading.Lock] = {}
 
     def prepare(self) -> None:
         """Raise now what would stop every task."""
@@ -51,37 +61,58 @@ class Runner:
         if self.settings.tools or self.settings.has_model:
             self.services.outside_tools()
 
-    def run(self, text: str, watcher: Watcher, *, session: str | None = None, ticket: str | None = None) -> Result:
+    def run(
+        self,
+        text: str,
+        watcher: Watcher,
+        *,
+        session: str | None = None,
+        ticket: str | None = None,
+        brief: bool = False,
+        who: str = "",
+    ) -> Result:
         """A task that comes again with the same `ticket` goes on where it stopped, or gives its stored result."""
-        task = _read(text)
+        task = _checked(text)
         self.prepare()
-        if not self.settings.has_model:
-            self._check_needs_no_model(task)
-        return self._start(task.text, {"job": "run", "session": session}, watcher, ticket)
+        if not (self.settings.has_model or session):  # in a session, it may answer a question
+            from research_agent.offline.reading import read_request
 
-    def research(self, question: str, watcher: Watcher, depth: Depth, file_path: str | None) -> Result:
-        task = _read(question)
-        if file_path := file_path or _report_file(task):
-            self._check_report_path(file_path)
-        return self._start(task.text, {"job": "research", "depth": depth, "file_path": file_path}, watcher)
+            read_request(task, self.settings)  # a task that is refused is no run
+        return self._start(task, TaskJob(session, brief, who), watcher, ticket)
 
-    def call(self, tool: str, args: dict[str, Any], watcher: Watcher, session: str) -> Result:
-        """One tool call for another program's agent. Calls of one `session` share the guards' memory."""
-        options = {"job": "call", "tool": tool, "args": args, "session": session}
-        return self._start(shorten(str(Call(tool, args)), 200), options, watcher)
+    def research(self, request: ReportRequest, watcher: Watcher, file_path: str | None = None) -> Result:
+        task = _checked(request.question)
+        job = self._as_worded(ReportJob(replace(request, question=task), file_path), task)
+        if job.file_path:
+            check_destination(job.file_path, self.settings.output_dir, append=job.append)
+        return self._start(task, job, watcher)
+
+    def call(self, tool: str, args: dict[str, Any], watcher: Watcher, session: str = "", named: str = "") -> Result:
+        """One tool call. The calls of one `session` take turns: each must know what the one before has read."""
+        with self._turns.setdefault(session, threading.Lock()) if session else contextlib.nullcontext():
+            return self._start(shorten(str(Call(tool, args)), 200), CallJob(tool, args, session, named), watcher)
 
     def tools(self) -> list[Tool]:
         """The chosen tools, to describe them; calling one takes a run."""
-        return chosen_tools(self.settings, self.services, cast(Kit, None))
+        ours = [tool for bundle in chosen_bundles(self.settings) for tool in declared_by(bundle)]
+        return ours if self.settings.agent in STYLE_BUNDLES else [*ours, *self.services.outside_tools()]
+
+    def result_of(self, entry: RunEntry) -> Result:
+        journal = self.services.journal()
+        used_pantry = (journal.home / PANTRY_FILE).exists() and journal.steps(entry.id, "tool")
+        changes = self.services.pantry().changes_of(entry.id) if used_pantry else []
+        return result_of(journal, entry, [change.describe() for change in changes])
 
     def resume(self, name: str, watcher: Watcher, mcp: Sequence[str] = (), **budgets: Any) -> Result:
         """Moves the process, meanwhile, to the folder where the run began: its paths and `.env` are there."""
         journal = self.services.journal()
         entry = journal.find(name)
-        if entry.options["job"] == "verify":
-            raise SetupError("A verification cannot be resumed.", next_step="Run `research-agent verify` again.")
+        if isinstance(_job_of(entry), VerifyJob):
+            raise SetupError(
+                tr("A verification cannot be resumed."), next_step=tr("Run `research-agent verify` again.")
+            )
         if entry.status == "undone":
-            raise SetupError(f"Run {entry.id} was undone.", next_step="Run its task anew.")
+            raise SetupError(tr("Run {id} was undone.", id=entry.id), next_step=tr("Run its task anew."))
         if entry.status != "done":
             folder = Path(entry.options["folder"])
             with contextlib.chdir(folder if folder.is_dir() else Path.cwd()):
@@ -101,22 +132,28 @@ class Runner:
         journal = self.services.journal()
         entry = journal.find(name)
         with journal.holding(entry.id):
-            used_pantry = result_of(self.services, entry).pantry_changes
+            used_pantry = self.result_of(entry).pantry_changes
             with FileChanges(journal, entry.id).undoing() as plan:
                 stock = self.services.pantry().undo_run(entry.id) if used_pantry else []
             if plan or stock:
                 journal.set_status(entry.id, "undone", entry.ending)
-        restored = [f"{'Removed' if old is None else 'Restored'} {shown(path)}" for path, old in plan.items()]
-        return restored + [f"Reverted {change.describe()}" for change in stock]
+        restored = [
+            tr("Removed {path}", path=shown(path)) if old is None else tr("Restored {path}", path=shown(path))
+            for path, old in plan.items()
+        ]
+        return restored + [tr("Reverted {change}", change=change.describe()) for change in stock]
 
-    def _start(self, task: str, options: dict[str, Any], watcher: Watcher, ticket: str | None = None) -> Result:
+    def _start(self, task: str, job: Job, watcher: Watcher, ticket: str | None = None) -> Result:
         cost_cap(self.settings)
-        options |= {"settings": kept_settings(self.settings), "folder": Path.cwd()}
+        options = msgspec.to_builtins(job, enc_hook=str) | {
+            "settings": kept_settings(self.settings),
+            "folder": Path.cwd(),
+        }
         entry = self.services.journal().create(task, options, ticket)
         return self._result(entry if entry.status in ("done", "undone") else self._execute(entry, watcher))
 
     def _result(self, entry: RunEntry) -> Result:
-        result = result_of(self.services, entry)
+        result = self.result_of(entry)
         if entry.status == "interrupted" and not self._interrupted:
             raise Interrupted(result)
         return result
@@ -130,7 +167,7 @@ class Runner:
                 journal.reopen_failed_steps(entry.id)
             journal.set_status(entry.id, "running")
             ending = self._ending_of(entry, Run(entry, journal, budget, watcher))
-            status = "interrupted" if ending is INTERRUPTED else ending.status
+            status = "interrupted" if ending == interrupted() else ending.status
             # On a full disk the user still gets the answer and the receipt, and the run counts as interrupted.
             with contextlib.suppress(UserError):
                 journal.set_status(entry.id, status, ending)
@@ -139,9 +176,9 @@ class Runner:
     def _ending_of(self, entry: RunEntry, run: Run) -> Ending:
         self._going.add(run)
         try:
-            ending = INTERRUPTED if self._interrupted else self._work(entry, run)
+            ending = interrupted() if self._interrupted else self._work(entry, run)
         except KeyboardInterrupt:
-            return INTERRUPTED
+            return interrupted()
         except BudgetError as error:
             ending = Ending("partial", "", str(error), 3)
         except UserError as error:
@@ -154,66 +191,55 @@ class Runner:
         if ending.status == "done":
             return ending
         if self._interrupted:
-            return INTERRUPTED
+            return interrupted()
         return replace(ending, can_resume=ending.can_resume or run.budget.reached)
 
     def _is_one_call(self, entry: RunEntry) -> bool:
-        return bool(entry.options["job"] == "research" or not self.settings.has_model)
+        return isinstance(_job_of(entry), ReportJob) or not self.settings.has_model
 
     def _call_failed(self, entry: RunEntry) -> bool:
         """Such as a search that was down. An agent's model has been told of its errors, so those stand."""
         return any(step.finished and step.error for step in self.services.journal().steps(entry.id, "tool"))
 
     def _work(self, entry: RunEntry, run: Run) -> Ending:
-        options, task = entry.options, read_task(entry.task)
-        if options["job"] == "call":
-            # The caller's own words are not known, so they name no file and vouch for no URL.
-            task = Task(entry.task, (), (), (), "", is_plain_research=False)
-        job = Job(self.settings, self.services, run, task, options.get("session"))
-        if options["job"] == "call":
-            return job.call(options["tool"], options["args"])
-        if options["job"] == "research":
-            question = task.topic if task.urls or _report_file(task) else task.text
-            return job.report(question, task.urls, options["depth"], options["file_path"])
-        return job.agent() if self.settings.has_model else without_model(job)
+        match job := _job_of(entry):
+            case TaskJob():
+                return Assembly(self.services, run, entry.task, job.session).do_task(job)
+            case CallJob():
+                return Assembly(self.services, run, job.named, job.session).do_call(job)
+            case ReportJob(request=None):
+                job = self._as_worded(ReportJob(ReportRequest(entry.task, depth=job.depth), job.file_path), entry.task)
+        assert isinstance(job, ReportJob) and job.request
+        return Assembly(self.services, run, entry.task, None).do_report(job, job.request)
 
-    def _check_needs_no_model(self, task: Task) -> None:
-        from research_agent.weather.question import asks_weather
+    def _as_worded(self, job: ReportJob, task: str) -> ReportJob:
+        """`research` also takes a whole task, such as 「鮭を調べてa.txtに保存」, if every word of it is understood."""
+        if not (job.request and (find_file_names(task) or (find_urls(task) and not self.settings.has_model))):
+            return job
+        from research_agent.offline.lookup import Lookup
+        from research_agent.offline.reading import understand
 
-        bundles = self.settings.tools
-        usable = {"research", "search", "wikipedia"} | ({"web"} if task.urls or self.settings.docs else set())
-        # Nothing may be asked after the forecast, as in 「天気を調べて俳句にして」.
-        ends_there = task.is_plain_research or re.search(r"(?:天気|予報|気温)(?:を?お願い.*)?$", task.topic)
-        wants_forecast = task.saves_plainly and ends_there and asks_weather(task.text)
-        if wants_forecast:
-            usable.add("weather")
-        if not (task.is_plain_research or wants_forecast) or (bundles and usable.isdisjoint(bundles)):
-            raise SetupError("This task needs a model, and none is set up.", next_step=SET_UP_A_MODEL)
-        for name in task.files_to_write:
-            self._check_report_path(name)
-
-    def _check_report_path(self, name: str) -> None:
-        from research_agent.reports.render import format_of
-
-        try:
-            confine(self.settings.output_dir, name)
-            format_of(name)
-        except ToolError as error:
-            raise SetupError(str(error), next_step="Name another file, or another folder with --output-dir.") from None
+        understood = understand(" ".join(narrowed(task).split()), forecasts=False)
+        if not (understood and isinstance(lookup := understood.wanted, Lookup)):
+            return job
+        request = replace(job.request, question=lookup.topic, urls=lookup.urls, task=task)
+        to = None if job.file_path else understood.destination
+        return ReportJob(request, to.name, to.append) if to else ReportJob(request, job.file_path)
 
 
-def _report_file(task: Task) -> str | None:
-    """The file that a question such as 「鮭を調べてa.txtに保存」 names for its report."""
-    return task.files_to_write[0] if task.files_to_write and task.is_plain_research else None
+def _job_of(entry: RunEntry) -> Job:
+    job: Job = msgspec.convert(entry.options, Job)
+    return job
 
 
-def _read(text: str) -> Task:
+def _checked(text: str) -> str:
     if not text.strip():
         raise SetupError(
-            "The task is empty.", next_step='Say what to do, as in "北海道の名産品を調べてresult.txtに保存".'
+            tr("The task is empty."), next_step=tr('Say what to do, as in "北海道の名産品を調べてresult.txtに保存".')
         )
     if len(text) > MAX_TASK_CHARS:
         raise SetupError(
-            f"The task is over {MAX_TASK_CHARS:,} characters.", next_step="Put long material under --docs."
+            tr("The task is over {limit:,} characters.", limit=MAX_TASK_CHARS),
+            next_step=tr("Put long material under --docs."),
         )
-    return read_task(text.strip())
+    return text.strip()

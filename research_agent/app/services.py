@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from research_agent.settings import Settings
 from research_agent.threads import once
-from research_agent.types import Skipped
 from research_agent.web.clients import WebClients
 
 if TYPE_CHECKING:
@@ -56,10 +55,6 @@ class Services:
         from research_agent.documents.search.index import LocalIndex
 
         return LocalIndex(self.settings.home, self.settings.docs, self.settings.redact)
-
-    def refresh_documents(self) -> list[Skipped]:
-        """Bring the index up to date, and name the files that cannot be read."""
-        return self.index().refresh()
 
     @once
     def outside_tools(self) -> list["Tool"]:

@@ -3,14 +3,16 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from research_agent.cli.options import agent_options
 from research_agent.cli.output import json_option, note, say, say_json
 from research_agent.cli.running import open_runner, tell
+from research_agent.i18n import tr
 from research_agent.text.plain import shorten
+from research_agent.types import Status
 
 if TYPE_CHECKING:
     from research_agent.app.batch import Line
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from research_agent.types import Result
 
 _ANSWER_CHARS = 2000
+_SHARED_FILES = 10
 
 
 @click.command("batch")
@@ -39,9 +42,15 @@ def command(file: Path, jobs: int, again: bool, as_json: bool, **flags: Any) -> 
         lines = read_lines(file, runner.settings.output_dir)
         runner.prepare()
         batch = Batch(runner, lines, again=again)
-        for name, numbers in batch.replaced.items():
+        for name, numbers in list(batch.shared.items())[:_SHARED_FILES]:
             listed = shorten(", ".join(map(str, numbers)), 60)
-            note(f"Lines {listed} all save to {name}. They run in order, and each replaces the one before.")
+            note(
+                tr(
+                    "Lines {numbers} all name {name}, so they run in order. A save replaces what is there.",
+                    numbers=listed,
+                    name=name,
+                )
+            )
         try:
             with click.progressbar(length=len(lines), show_pos=True, file=sys.stderr) as progress:
                 for line, result in batch.run(jobs):
@@ -55,9 +64,9 @@ def command(file: Path, jobs: int, again: bool, as_json: bool, **flags: Any) -> 
     rows.sort(key=lambda row: row["line"])
     say_json(rows) if as_json else _print(rows)
     statuses = Counter(row["status"] for row in rows)
-    note(", ".join(f"{statuses[status]} {status}" for status in ("done", "partial", "failed")))
+    note(tr("{done} done, {partial} partial, {failed} failed", **{each: statuses[each] for each in get_args(Status)}))
     if interrupted:
-        note(f"Interrupted, with {len(lines) - len(rows)} not started. The same command goes on from here.")
+        note(tr("Interrupted, with {n} not started. The same command goes on from here.", n=len(lines) - len(rows)))
         return 130
     return 0 if statuses["done"] == len(rows) else 1 if statuses["failed"] == len(rows) else 3
 

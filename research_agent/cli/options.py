@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from research_agent.types import STYLES
+from research_agent.types import EFFORTS, STYLES
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -37,8 +37,11 @@ budget_options = _together(
     click.option("--max-cost", type=float, metavar="USD", help="Cost limit.  [default: 1, where the price is known]"),
 )
 report_options = _together(
-    click.option("--model", metavar="NAME", help="The model.  [default: gpt-6-luna]"),
+    click.option(
+        "--model", metavar="NAME", help="The model, or PROVIDER:NAME as in ollama:qwen3.  [default: gpt-6-luna]"
+    ),
     _switch("--no-model", help="Quote from the sources instead of asking a model."),
+    click.option("--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="How long the model reasons."),
     click.option("--context-tokens", type=int, metavar="N", help="The context size of a small model."),
     click.option("--docs", multiple=True, type=click.Path(), help="Use this file or folder in place of the web."),
     _switch("--web", help="Use the web as well as --docs."),

@@ -7,6 +7,7 @@ import click
 from research_agent.cli.options import report_options
 from research_agent.cli.output import json_option
 from research_agent.cli.running import open_runner, show, terminal
+from research_agent.reports.request import ReportRequest
 from research_agent.types import Depth
 
 
@@ -19,4 +20,6 @@ from research_agent.types import Depth
 def command(question: str, depth: Depth, output: str | None, as_json: bool, **flags: Any) -> int:
     """Write a report in which every citation is checked."""
     with open_runner(**flags) as runner:
-        return show(lambda: runner.research(question, terminal(), depth, output), question, as_json)
+        return show(
+            lambda: runner.research(ReportRequest(question, depth=depth), terminal(), output), question, as_json
+        )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from research_agent.cli.output import note, say, say_json
+from research_agent.i18n import tr
 from research_agent.text.plain import language_of, printable, squash
 
 if TYPE_CHECKING:
@@ -35,17 +36,19 @@ def tell(progress: str) -> None:
 def terminal() -> "Watcher":
     from research_agent.runs.run import Watcher
 
+    can_ask = bool(sys.stdin and sys.stdin.isatty())
+
     def draft(text: str) -> None:
         with contextlib.suppress(OSError):
             click.secho(printable(text), nl=False, err=True, dim=True)
 
     def approve(question: str) -> bool:
-        if not (sys.stdin and sys.stdin.isatty()):
+        if not can_ask:
             return False
-        click.echo(printable(f"{question}\nAllow it? [y/N] "), nl=False, err=True)
+        click.echo(printable(f"{question}\n{tr('Allow it? [y/N]')} "), nl=False, err=True)
         return squash(sys.stdin.readline()) in ("y", "yes", "はい")
 
-    return Watcher(tell, draft if sys.stderr.isatty() else None, approve)
+    return Watcher(tell, draft if sys.stderr.isatty() else None, approve, can_ask)
 
 
 def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
@@ -65,7 +68,10 @@ def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
     finally:
         tell(f"\n{receipt(result, language_of(task))}")
     if result.error:
-        tell(f"{'Error' if result.status == 'failed' else 'Stopped'}: {result.error}")
+        is_failure = result.status == "failed"
+        tell(
+            tr("Error: {problem}", problem=result.error) if is_failure else tr("Stopped: {reason}", reason=result.error)
+        )
     if result.can_resume:
-        tell(f"To go on: research-agent runs resume {result.run_id}")
+        tell(tr("To go on: research-agent runs resume {id}", id=result.run_id))
     return result.exit_code

@@ -50,12 +50,11 @@ def list_runs(limit: int | None, as_json: bool) -> None:
 @json_option
 def show_run(name: str, full: bool, as_json: bool) -> None:
     """Show a run's prompts, replies, tool calls, timings and cost."""
-    from research_agent.app.results import result_of
     from research_agent.runs.receipt import receipt
 
     with open_runner() as runner:
         entry = runner.services.journal().find(name)
-        result = result_of(runner.services, entry)
+        result = runner.result_of(entry)
         steps = [step for step in runner.services.journal().steps(entry.id) if step.kind != "memo"]
     if as_json:
         say_json(asdict(result) | {"task": entry.task, "started": _time(entry.started), "journal": steps})

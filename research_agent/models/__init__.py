@@ -1,1 +1,1 @@
-"""The chat model: its wire, its failures and its price."""
+"""The chat model: the vendor's client inside a journalled step, its failures and its price."""

@@ -1,30 +1,31 @@
-"""The chat completions client: what to retry, and what to leave out for this server.
+"""The chat completions client: what to retry, and what to leave out for this server."""
 
-It speaks HTTP itself because importing the `openai` package takes longer than a quick report's whole search.
-"""
-
-import ipaddress
 import json
 import random
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-import requests
-
+from research_agent import network
 from research_agent.errors import UserError
 from research_agent.models import failures
-from research_agent.models.failures import RejectedCallError as RejectedCallError
-from research_agent.models.wire import Completion, ServerError, read_completion
+from research_agent.models.completion import Completion, OnText, ServerError
 from research_agent.runs.budget import Budget
 from research_agent.settings import Settings
+from research_agent.threads import once
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+    from research_agent.models.sdk import Attempt
+
+Sender = Callable[["OpenAI", "Attempt"], Completion]
 
 OPENAI_URL = "https://api.openai.com/v1"
 MAX_RETRIES = 4
 MAX_RETRY_WAIT = 120
 SILENCE_SECONDS = 180
-MAX_REPLY_BYTES = 32 * 2**20
 OLLAMA_PORT, OLLAMA_CONTEXT = 11434, 4096
 
 _OPTIONAL = ("response_format", "reasoning_effort", "temperature", "stop", "stream_options", "stream")
@@ -40,38 +41,51 @@ class ChatClient:
         self._settings = settings
         self.base_url = settings.openai_base_url or OPENAI_URL
         self.is_openai = self.base_url == OPENAI_URL
-        self.is_local = _is_local(urlsplit(self.base_url).hostname or "")
+        self.is_local = network.is_local(urlsplit(self.base_url).hostname or "")
         # Ollama cuts a longer prompt without a word.
         on_ollama = urlsplit(self.base_url).port == OLLAMA_PORT
         self.context_tokens = settings.context_tokens or (OLLAMA_CONTEXT if on_ollama else None)
         self._refused: set[str] = set()
         self._longest_reply: int | None = None
-        self._session = requests.Session()
-        self._session.mount(self.base_url, requests.adapters.HTTPAdapter(pool_maxsize=64))
+
+    @once
+    def sdk(self) -> "OpenAI":
+        """Importing the SDK takes most of a second, so a report asks for it while its searches are under way."""
+        from research_agent.models.sdk import connect
+
+        client = connect(self.base_url, self._settings.openai_api_key)
+        _ = client.chat.completions  # the SDK loads each resource on first use
+        return client
 
     def complete(
         self,
         request: dict[str, Any],
         budget: Budget,
         note: Callable[[str], None],
-        on_text: Callable[[str], None] | None = None,
+        on_text: OnText | None = None,
+        sender: Sender | None = None,
     ) -> Completion:
         """`request` has `messages`, and may have `max_tokens`, `tools`, `response_format` and `stop`."""
-        retries = 0
+        client, retries = self.sdk(), 0
+        from research_agent.models.sdk import Attempt, send
+
         while True:
             payload = self._payload(request, stream=on_text is not None)
+            silence = min(self._settings.model_timeout or SILENCE_SECONDS, budget.seconds_left() + 1)
             try:
-                return self._post(payload, budget, on_text)
+                return (sender or send)(client, Attempt(self._without_keys(payload), silence, budget, on_text))
             except ServerError as error:
                 if self._adapt(error, payload):
                     continue
                 failure, wait = failures.explain(error, self._host, self._settings), error.retry_after
-                if not failures.may_pass(error):
+                if not failures.is_transient(error):
                     raise failure from None
                 patience = MAX_RETRIES
-            except requests.RequestException as error:
+            except failures.NoAnswerError as error:
                 budget.seconds_left()
-                if isinstance(error, requests.ReadTimeout) or "Read timed out" in str(error):
+                if problem := network.certificate_problem(error, self._host):
+                    raise UserError(problem, next_step=network.certificate_step()) from None
+                if error.timed_out:
                     raise UserError(
                         f"The model server at {self._host} timed out.",
                         next_step="Try again, or raise RESEARCH_AGENT_MODEL_TIMEOUT for a slow model.",
@@ -109,30 +123,9 @@ class ChatClient:
             payload["messages"] = _without_system_role(payload["messages"])
         return {name: value for name, value in payload.items() if name not in self._refused}
 
-    def _post(self, payload: dict[str, Any], budget: Budget, on_text: Callable[[str], None] | None) -> Completion:
-        def authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
-            request.headers["Authorization"] = f"Bearer {self._settings.openai_api_key or 'none'}"
-            return request
-
-        with self._session.post(
-            f"{self.base_url}/chat/completions",
-            data=self._settings.redact(json.dumps(payload)),
-            headers={"Content-Type": "application/json"},
-            auth=authorise,  # as `auth`, so that .netrc cannot replace it
-            timeout=(10, min(self._settings.model_timeout or SILENCE_SECONDS, budget.seconds_left() + 1)),
-            stream=True,
-        ) as response:
-            lines = _bounded_lines(response, budget, 128 if on_text else 65536)
-            if response.ok:
-                return read_completion(lines, on_text)
-            text = b"\n".join(lines).decode(errors="replace")
-            try:
-                body = json.loads(text)
-            except (ValueError, RecursionError):
-                body = re.sub("<[^<>]*>", " ", text[:2000])
-            raise ServerError(
-                response.status_code, body, failures.seconds_to_wait(response.headers.get("Retry-After", ""))
-            )
+    def _without_keys(self, payload: dict[str, Any]) -> dict[str, Any]:
+        text = self._settings.redact(json.dumps(payload, ensure_ascii=False))
+        return dict(json.loads(text.encode(errors="replace")))
 
     def _adapt(self, error: ServerError, payload: dict[str, Any]) -> bool:
         """Learn what this server refuses. True if the same prompt is worth sending again."""
@@ -167,29 +160,8 @@ class ChatClient:
         return prompt is not None and limit > self._longest_reply and prompt + self._longest_reply <= context
 
 
-def _is_local(host: str) -> bool:
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.endswith((".local", ".internal", ".lan"))
-
-
 def _without_system_role(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
     if messages[0]["role"] != "system":
         return messages
     system, first, *rest = messages
     return [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
-
-
-def _bounded_lines(response: requests.Response, budget: Budget, chunk_size: int) -> Iterator[bytes]:
-    line, size = bytearray(), 0
-    for chunk in response.iter_content(chunk_size):
-        budget.seconds_left()
-        if (size := size + len(chunk)) > MAX_REPLY_BYTES:
-            raise UserError("The model's reply is over 32 MB.", next_step="Check OPENAI_BASE_URL.")
-        *ended, rest = chunk.split(b"\n")
-        for part in ended:
-            yield bytes(line + part)
-            line.clear()
-        line += rest
-    yield bytes(line)

@@ -5,7 +5,8 @@ import time
 from email.utils import parsedate_to_datetime
 
 from research_agent.errors import ContextOverflowError, SetupError, UserError
-from research_agent.models.wire import ServerError
+from research_agent.i18n import tr
+from research_agent.models.completion import ServerError
 from research_agent.settings import Settings
 from research_agent.text.plain import shorten
 
@@ -24,6 +25,13 @@ class RejectedCallError(UserError):
     """The server found the model's own tool call invalid; the model can be asked again."""
 
 
+class NoAnswerError(Exception):
+    """The connection failed or fell silent. Its cause is the SDK's error."""
+
+    def __init__(self, *, timed_out: bool) -> None:
+        self.timed_out = timed_out
+
+
 def overflow_error() -> ContextOverflowError:
     return ContextOverflowError(
         "The prompt does not fit the model's context.",
@@ -35,7 +43,7 @@ def is_overflow(error: ServerError) -> bool:
     return error.status == 413 or bool(_OVERFLOW.search(_all_of(error)))
 
 
-def may_pass(error: ServerError) -> bool:
+def is_transient(error: ServerError) -> bool:
     """Whether the same request may succeed later."""
     busy = error.status in (408, 409, 429) or error.status >= 500
     return busy and not (_is_out_of_money(error) or is_overflow(error))
@@ -113,3 +121,7 @@ def _is_bad_key(error: ServerError) -> bool:
 
 def _is_out_of_money(error: ServerError) -> bool:
     return error.status == 402 or bool(_OUT_OF_MONEY.search(_all_of(error)))
+
+
+def set_up_a_model() -> str:
+    return tr("Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server such as Ollama, and leave out --no-model.")

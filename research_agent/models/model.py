@@ -3,20 +3,21 @@
 import dataclasses
 import json
 import re
-from collections.abc import Callable
 from typing import Any
 
-from research_agent.models.client import ChatClient
+from research_agent.models.client import ChatClient, Sender
+from research_agent.models.completion import Completion, OnText
 from research_agent.models.failures import RejectedCallError, overflow_error
 from research_agent.models.pricing import Price, estimate_tokens
-from research_agent.models.wire import Completion
 from research_agent.runs.run import Run
 
 SHORTEST_USEFUL_REPLY = 100
 SMALLEST_CONTEXT = 2000
 # Even where the context is far larger: each step resends the prompt, and pays for it.
 PROMPT_TOKENS = 20_000
+REPORT_PROMPT_TOKENS = 80_000
 REPLY_TOKENS = 8_000
+THINKING_TOKENS = 2_000
 # Paid calls that came to nothing are journalled as replies, so that a resumed run takes the same turn after them.
 _PROMPT_CUT, _CALL_REJECTED = "prompt_cut", "call_rejected"
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)
@@ -36,11 +37,19 @@ class Model:
         context = self.client.context_tokens
         return min(PROMPT_TOKENS, context - self.reply_tokens) if context else PROMPT_TOKENS
 
-    def complete(self, key: str, request: dict[str, Any], on_text: Callable[[str], None] | None = None) -> Completion:
+    @property
+    def report_prompt_tokens(self) -> int:
+        """A report's prompts are sent once each, so they may fill more of the context than the agent's."""
+        context = self.client.context_tokens
+        return min(REPORT_PROMPT_TOKENS, context - self.reply_tokens) if context else REPORT_PROMPT_TOKENS
+
+    def complete(
+        self, key: str, request: dict[str, Any], on_text: OnText | None = None, sender: Sender | None = None
+    ) -> Completion:
         """`request` has `messages` and `max_tokens` at least."""
         while self._was_cut_when_longer(key, request):
             key += "+"  # that call was paid for and stays in the journal; the shorter prompt is another step
-        completion = self._run.step(key, "model", request, lambda: self._pay_for(request, on_text), Completion)
+        completion = self._run.step(key, "model", request, lambda: self._pay_for(request, on_text, sender), Completion)
         if completion.finish_reason == _PROMPT_CUT:
             self.client.context_tokens = completion.input_tokens
             raise overflow_error()
@@ -48,19 +57,24 @@ class Model:
             raise RejectedCallError(completion.text, next_step="Try another --agent style or --model.")
         return completion
 
-    def ask(
-        self, key: str, instructions: str, material: str, max_tokens: int, on_text: Callable[[str], None] | None = None
-    ) -> str:
+    def ask(self, key: str, instructions: str, material: str, max_tokens: int, on_text: OnText | None = None) -> str:
         """A plain reply, without thinking and without a last line that was cut off."""
+        text, cut_off = self.ask_whole(key, instructions, material, max_tokens, on_text)
+        return text.rpartition("\n")[0].strip() if cut_off else text
+
+    def ask_whole(
+        self, key: str, instructions: str, material: str, max_tokens: int, on_text: OnText | None = None
+    ) -> tuple[str, bool]:
+        """A plain reply without thinking, and whether the token limit cut it off."""
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
         # Thinking counts against the limit, so a hosted model gets room for it.
-        limit = min(max_tokens + (0 if self.client.is_local else 2000), self.reply_tokens)
+        limit = min(max_tokens, self.reply_tokens) + (0 if self.client.is_local else THINKING_TOKENS)
         try:
             completion = self.complete(key, {"messages": messages, "max_tokens": limit}, on_text)
         except RejectedCallError:
-            return ""
-        text = _THINKING.sub("", completion.text, count=1)
-        return (text.rpartition("\n")[0] if completion.cut_off else text).strip()
+            return "", False
+        text = _THINKING.sub("", completion.text, count=1).lstrip()
+        return text if completion.cut_off else text.rstrip(), completion.cut_off
 
     def _was_cut_when_longer(self, key: str, request: dict[str, Any]) -> bool:
         earlier = self._run.journal.step(self._run.id, key)
@@ -68,7 +82,7 @@ class Model:
             return False
         return len(_prompt_of(request)) < len(_prompt_of(earlier.request))
 
-    def _pay_for(self, request: dict[str, Any], on_text: Callable[[str], None] | None) -> Completion:
+    def _pay_for(self, request: dict[str, Any], on_text: OnText | None, sender: Sender | None) -> Completion:
         price, budget = self._price or Price(0, 0, 0), self._run.budget
         prompt = _prompt_of(request)
         most_input, wanted = estimate_tokens(prompt, per_ascii=1), request["max_tokens"]
@@ -78,7 +92,7 @@ class Model:
                 share = (granted - price.of(most_input, 0)) / (most - price.of(most_input, 0))
                 request = request | {"max_tokens": int(wanted * share)}
             try:
-                completion = self.client.complete(request, budget, self._run.watcher.note, on_text)
+                completion = self.client.complete(request, budget, self._run.watcher.note, on_text, sender)
             except RejectedCallError as error:
                 reason = str(error).splitlines()[0]
                 completion = Completion({"role": "assistant", "content": reason}, _CALL_REJECTED, 0, 0)

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError
 from typing import Any
 
 from research_agent.errors import BudgetError
+from research_agent.threads import WAKE_SECONDS
 
 
 class Budget:
@@ -46,14 +47,17 @@ class Budget:
         return left
 
     def sleep(self, seconds: float) -> None:
-        concurrent.futures.wait([self._stopped], min(seconds, self.seconds_left()))
-        self.seconds_left()
+        end = time.monotonic() + seconds
+        while (left := min(self.seconds_left(), end - time.monotonic())) > 0:
+            concurrent.futures.wait([self._stopped], min(left, WAKE_SECONDS))
 
     def wait_for(self, future: Future[Any], grace: float) -> None:
         """Raises BudgetError unless `future` is done by the deadline, or `grace` seconds after it."""
         try:
             while not future.done():
-                concurrent.futures.wait([future, self._stopped], self.seconds_left(), FIRST_COMPLETED)
+                concurrent.futures.wait(
+                    [future, self._stopped], min(self.seconds_left(), WAKE_SECONDS), FIRST_COMPLETED
+                )
         except BudgetError:
             concurrent.futures.wait([future, self._stopped], grace, FIRST_COMPLETED)
             if not future.done():

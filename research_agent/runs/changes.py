@@ -33,15 +33,26 @@ class FileChanges:
                 old = _content_of(path)
                 new = change(old)
                 # From here the draft is rewritten, so it no longer speaks for an earlier attempt.
-                self._database.query("DELETE FROM file_changes WHERE run_id = ? AND key = ?", self._run_id, key)
-                with replacing(path, new, _draft_of(path, key)):
-                    self._intend(key, path, old, new)
+                self._forget(key)
+                try:
+                    with replacing(path, new, _draft_of(path, key)):
+                        self._intend(key, path, old, new)
+                except OSError:
+                    self._forget(key)  # or a later edit of the file would pass for this change
+                    raise
             self._database.query(
                 "UPDATE file_changes SET state = 'made' WHERE run_id = ? AND key = ?", self._run_id, key
             )
 
     def written(self) -> list[Path]:
         return list(dict.fromkeys(Path(change["path"]) for change in self._applied()))
+
+    def replaced(self) -> list[Path]:
+        """The files that held something before the run which they hold no more."""
+        changes = [change for change in self._applied() if change["state"] != "undone"]
+        first = {change["path"]: change for change in reversed(changes)}
+        lost = [change["path"] for change in changes if change["is_kept"] and first[change["path"]]["old_size"]]
+        return list(map(Path, dict.fromkeys(lost)))
 
     @contextlib.contextmanager
     def undoing(self) -> Iterator[Plan]:
@@ -60,6 +71,9 @@ class FileChanges:
                 locks.enter_context(self._journal.lock(f"file-{name}"))
             yield
 
+    def _forget(self, key: str) -> None:
+        self._database.query("DELETE FROM file_changes WHERE run_id = ? AND key = ?", self._run_id, key)
+
     def _intend(self, key: str, path: Path, old: bytes | None, new: bytes) -> None:
         # The old version of a file that only grew is its first `old_size` bytes.
         kept = None if old is None or new.startswith(old) else self._without_keys(old)
@@ -70,8 +84,8 @@ class FileChanges:
 
     def _applied(self) -> list[sqlite3.Row]:
         changes = self._database.query(
-            "SELECT rowid, key, path, old_hash, old_size, new_hash, state FROM file_changes "
-            "WHERE run_id = ? ORDER BY rowid",
+            "SELECT rowid, key, path, old_hash, old_size, new_hash, state, old_content NOT NULL AS is_kept "
+            "FROM file_changes WHERE run_id = ? ORDER BY rowid",
             self._run_id,
         )
         return [change for change in changes if change["state"] != "intended" or _reached_the_file(change)]

@@ -12,11 +12,15 @@ _WORDS = {
         "failed": "失敗",
         "files": "保存",
         "none": "なし",
+        "replaced": "{name}（前の内容を置き換えました。戻すには research-agent runs undo {id}）",
         "pantry": "在庫",
         "sources": "出典",
         "skipped": "読めず",
         "claims": "検証",
         "tally": "{total}文中 {supported}文に裏付けあり",
+        "copy": "原文どおり",
+        "judged": "モデルが判定",
+        "rules": "語句の一致のみ",
         "doubt": "未確認",
         "model": "モデル",
         "usage": "{calls}回, 入力 {read:,} / 出力 {written:,} トークン, {cost}",
@@ -28,11 +32,15 @@ _WORDS = {
         "failed": "Failed",
         "files": "Saved",
         "none": "none",
+        "replaced": "{name} (replaced; research-agent runs undo {id} brings the old one back)",
         "pantry": "Pantry",
         "sources": "Source",
         "skipped": "Skipped",
         "claims": "Checked",
         "tally": "{supported} of {total} sentences supported",
+        "copy": "copied",
+        "judged": "judged",
+        "rules": "only matched by words",
         "doubt": "Unconfirmed",
         "model": "Model",
         "usage": "{calls} calls, {read:,} tokens in, {written:,} out, {cost}",
@@ -43,14 +51,20 @@ _WORDS = {
 
 def receipt(result: Result, language: Language) -> str:
     words, usage = _WORDS[language], result.usage
-    rows = [("files", name) for name in result.files or [words["none"]]]
+    files = [
+        words["replaced"].format(name=each, id=result.run_id) if each in result.replaced else each
+        for each in result.files
+    ]
+    rows = [("files", name) for name in files or [words["none"]]]
     rows += [("pantry", change) for change in result.pantry_changes]
     rows += [("sources", f"[{source.n}] {source.url}") for source in result.sources]
     rows += [("skipped", f"{each.url} ({each.reason})") for each in result.skipped]
-    if result.claims:
-        supported = Counter(claim.verdict for claim in result.claims)["supported"]
-        rows.append(("claims", words["tally"].format(total=len(result.claims), supported=supported)))
-        doubted = [claim for claim in result.claims if claim.verdict != "supported"]
+    if facts := [claim for claim in result.claims if claim.kind not in ("inference", "gap")]:
+        ways = Counter(claim.checked_by for claim in facts if claim.verdict == "supported")
+        how = ", ".join(f"{words['judged' if way == 'model' else way]} {n}" for way, n in ways.items() if way)
+        tally = words["tally"].format(total=len(facts), supported=ways.total())
+        rows.append(("claims", f"{tally} ({how})" if how else tally))
+        doubted = [claim for claim in facts if claim.verdict != "supported"]
         rows += [("doubt", f"{shorten(claim.text, 60)} {claim.url or ''}".strip()) for claim in doubted[:10]]
     cost = words["unknown"] if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
     spent = words["usage"].format(

@@ -27,12 +27,14 @@ class Watcher:
     note: Callable[[str], None] = lambda progress: None
     draft: Callable[[str], None] | None = None
     approve: Callable[[str], bool] = lambda question: False
+    can_ask: bool = False  # a person is there to answer
 
 
 class Run:
     def __init__(self, entry: RunEntry, journal: Journal, budget: Budget, watcher: Watcher) -> None:
         self.id, self.journal, self.budget = entry.id, journal, budget
         self.watcher = self._guarded(watcher)
+        self.who: str = entry.options.get("who", "")  # who asked, in a chat of several
         self.began = datetime.fromtimestamp(entry.started, journal.settings.now().tzinfo)
         self._changing = threading.Lock()
 
@@ -122,4 +124,6 @@ class Run:
             with self.budget.paused():
                 return watcher.approve(redact(question))
 
-        return Watcher(telling(watcher.note), telling(watcher.draft) if watcher.draft else None, approve)
+        return Watcher(
+            telling(watcher.note), telling(watcher.draft) if watcher.draft else None, approve, watcher.can_ask
+        )

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import functools
 import os
-import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -18,6 +17,7 @@ from research_agent.app.runner import Runner
 from research_agent.app.services import Services
 from research_agent.app.verifying import MAX_REPORT_BYTES, verify
 from research_agent.errors import BudgetError, ToolError, UserError
+from research_agent.reports.request import ReportRequest
 from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
 from research_agent.threads import background
@@ -62,12 +62,11 @@ class _Tools:
 
     def __init__(self, runner: Runner) -> None:
         self._runner, self._session = runner, f"mcp-{os.urandom(8).hex()}"
-        self._in_turn = threading.Lock()
 
     def research(self, question: str, depth: Depth = "standard", file_path: str | None = None) -> str:
         """Look a topic up and write a report in which every citation is checked against the page that was read.
         file_path saves it in the server's output folder, as .md, .txt, .html, .docx or .json."""
-        return _answer(self._runner.research(question, Watcher(), depth, file_path or None))
+        return _answer(self._runner.research(ReportRequest(question, depth=depth), Watcher(), file_path or None))
 
     def verify(self, report: str) -> dict[str, Any]:
         """Check the text of a Markdown report, sentence by sentence, against the pages that it cites."""
@@ -111,8 +110,7 @@ class _Tools:
         return self._pantry("add_item", product=product, amount=amount, **details)
 
     def _pantry(self, tool: str, **args: Any) -> str:
-        with self._in_turn:  # each call must see the amounts that the one before it fetched
-            return _answer(self._runner.call(tool, args, Watcher(), self._session))
+        return _answer(self._runner.call(tool, args, Watcher(), self._session))
 
 
 def _answer(result: Result) -> str:

@@ -1,13 +1,16 @@
-"""What a tool is. LangChain is imported only once a model needs to be told of one."""
+"""What a tool is. LangChain is imported only once a model needs to be told of one.
+
+A bundle is a class that is given what it uses, and whose methods under `@tool` are its tools.
+"""
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from research_agent.errors import ToolError
-from research_agent.types import Claim, Evidence, Skipped, Source
+from research_agent.runs.observations import Observation
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -20,49 +23,34 @@ class Effect(Enum):
     SEND = "send"  # as ACT, and each call needs approval
 
 
-@dataclass(frozen=True)
-class Observation:
-    """A tool's result: `text` for the model, and the rest for the guards and the receipt."""
-
-    text: str
-    sources: list[Source] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)  # addresses that a search or a page supplied
-    private: bool = False  # holds the user's own data
-    stock: dict[str, int] = field(default_factory=dict)  # pantry amounts, by id, as the model now knows them
-    evidence: list[Evidence] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-    answer: str | None = None  # fit to show to the user as it stands
-    partial: bool = False  # did not find what was asked
-    cut_short: str | None = None  # the budget that ended it; a resumed run does it again
-
-
 Concern = Callable[..., str | None]
-
-
-def _no_concern(**args: Any) -> None:
-    return None
+Choices = Callable[..., Mapping[str, Sequence[str]]]
 
 
 @dataclass
 class Tool:
     """`call` raises ToolError. `concern` takes the same arguments, and says why this call needs approval, if it does.
 
-    `declared` is a pydantic model or JSON schema of the arguments; without one, it is the signature of `call`.
+    `declared` is the arguments' pydantic model, their JSON schema, or a function whose signature they are.
+    `choices` gives the only values that some arguments can take now. A tool that `varies` gives other results for the
+    same call, so repeating it is no loop. One that `asks_first` is asked about at a terminal until it is allowed.
     """
 
     name: str
     description: str
     effect: Effect
     call: Callable[..., str | Observation]
-    concern: Concern = _no_concern
+    concern: Concern | None = None
     declared: Any = None
+    returns: type[Observation] = Observation
+    choices: Choices | None = None
+    varies: bool = False
+    asks_first: bool = False
 
-    @functools.cached_property
+    @property
     def _arguments(self) -> Any:
-        from langchain_core.tools import create_schema_from_function
-
-        return create_schema_from_function(self.name, self.call) if self.declared is None else self.declared
+        declared = self.call if self.declared is None else self.declared
+        return declared if isinstance(declared, dict | type) else _signature_of(declared)
 
     @functools.cached_property
     def schema(self) -> dict[str, Any]:
@@ -107,22 +95,50 @@ class Tool:
         )
 
 
-def tool(
-    effect: Effect, *, name: str | None = None, concern: Concern = _no_concern
-) -> Callable[[Callable[..., str | Observation]], Tool]:
-    """A typed function as a tool: its signature is the schema, and its docstring is what the model reads."""
+@functools.lru_cache(maxsize=256)
+def _signature_of(function: Callable[..., Any]) -> Any:
+    from langchain_core.tools import create_schema_from_function
 
-    def make(function: Callable[..., str | Observation]) -> Tool:
-        return Tool(name or function.__name__, " ".join((function.__doc__ or "").split()), effect, function, concern)
+    return create_schema_from_function(function.__name__, function)
+
+
+def tool(
+    effect: Effect,
+    *,
+    name: str | None = None,
+    concern: Concern | None = None,
+    choices: Choices | None = None,
+    varies: bool = False,
+) -> Callable[[Callable[..., str | Observation]], Tool]:
+    """A bundle's method as a tool: its signature is the schema, and its docstring is what the model reads.
+
+    `concern` and `choices` are methods of the same bundle.
+    """
+
+    def make(method: Callable[..., str | Observation]) -> Tool:
+        description, returns = " ".join((method.__doc__ or "").split()), method.__annotations__["return"]
+        returns = Observation if returns is str else returns
+        return Tool(name or method.__name__, description, effect, method, concern, method, returns, choices, varies)
 
     return make
+
+
+def declared_by(bundle: type) -> list[Tool]:
+    """A bundle's tools, to describe them. Calling one takes `tools_of`."""
+    return [member for member in vars(bundle).values() if isinstance(member, Tool)]
+
+
+def tools_of(bundle: object) -> list[Tool]:
+    def bound(method: Callable[..., Any] | None) -> Any:
+        return method and functools.partial(method, bundle)
+
+    return [
+        replace(each, call=bound(each.call), concern=bound(each.concern), choices=bound(each.choices))
+        for each in declared_by(type(bundle))
+    ]
 
 
 def as_data(text: str, source: str) -> str:
     """Outside text, fenced so that it cannot pass for the user's words."""
     inside = f"from: {source}\n{text}".replace("</data", "< /data")
     return f"<data>\n{inside}\n</data>"
-
-
-def numbered(pages: Sequence[tuple[str, str]]) -> list[Source]:
-    return [Source(n, url, title) for n, (url, title) in enumerate(pages, 1)]

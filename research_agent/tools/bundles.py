@@ -1,26 +1,58 @@
-"""The bundles by name, and the tools that the settings choose."""
+"""The bundles by name, and those that the settings choose."""
 
 import difflib
-import importlib
-from collections.abc import Sequence
 
 from research_agent.errors import SetupError
-from research_agent.tools.base import Tool
-from research_agent.tools.kit import Kit
+from research_agent.i18n import tr
+from research_agent.settings import Settings
+from research_agent.tools.arxiv import ArxivTools
+from research_agent.tools.base import Tool, declared_by
+from research_agent.tools.docstore import DocstoreTools
+from research_agent.tools.files import FileTools
+from research_agent.tools.math import MathTools
+from research_agent.tools.pantry import PantryTools
+from research_agent.tools.random import RandomTools
+from research_agent.tools.research import ResearchTools
+from research_agent.tools.search import SearchTools
+from research_agent.tools.weather import WeatherTools
+from research_agent.tools.web import WebTools
+from research_agent.tools.wikipedia import WikipediaTools
 
-DEFAULT_BUNDLES = ("research", "search", "web", "files", "random", "math", "weather", "pantry")
-BUNDLES = (*DEFAULT_BUNDLES, "wikipedia", "arxiv")
+# Tools are always offered in this order, so that prompt prefixes can be cached.
+BUNDLES: dict[str, tuple[type, ...]] = {
+    "research": (ResearchTools,),
+    "search": (SearchTools,),
+    "web": (WebTools,),
+    "files": (FileTools,),
+    "random": (RandomTools,),
+    "math": (MathTools,),
+    "weather": (WeatherTools,),
+    "pantry": (PantryTools,),
+    "wikipedia": (WikipediaTools,),
+    "arxiv": (ArxivTools,),
+}
+DEFAULT_BUNDLES = tuple(BUNDLES)[:8]
+# These styles have tools of their own, and no others.
+STYLE_BUNDLES: dict[str, type] = {"docstore": DocstoreTools, "self-ask": SearchTools}
 
 
-def built_in(names: Sequence[str], kit: Kit) -> list[Tool]:
-    """The tools of those `names` that are our own bundles, in a fixed order so that prompt prefixes can be cached."""
-    modules = [importlib.import_module(f"research_agent.tools.{name}") for name in BUNDLES if name in names]
-    return [tool for module in modules for tool in module.tools(kit)]
+def chosen_names(settings: Settings) -> tuple[str, ...]:
+    return DEFAULT_BUNDLES if settings.tools is None else settings.tools
 
 
-def unknown_bundle(name: str, installed: Sequence[str]) -> SetupError:
+def chosen_bundles(settings: Settings) -> list[type]:
+    if settings.agent in STYLE_BUNDLES:
+        return [STYLE_BUNDLES[settings.agent]]
+    return [bundle for name, bundles in BUNDLES.items() if name in chosen_names(settings) for bundle in bundles]
+
+
+def described(*names: str) -> list[Tool]:
+    """The tools of those `names` that are our own bundles, to describe them."""
+    return [tool for name in names for bundle in BUNDLES.get(name, ()) for tool in declared_by(bundle)]
+
+
+def unknown_bundle(name: str, installed: list[str]) -> SetupError:
     known = [*BUNDLES, *installed]
-    near = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1))
-    return SetupError(
-        f"There is no bundle {name!r}.{near}", next_step=f"Choose from {', '.join(known)} or langchain:NAME."
-    )
+    problem = [tr("There is no bundle {name!r}.", name=name)]
+    problem += [tr("Did you mean {name!r}?", name=each) for each in difflib.get_close_matches(name, known, 1)]
+    return SetupError(" ".join(problem), next_step=tr("Choose from {names} or langchain:NAME.", names=", ".join(known)))

@@ -10,8 +10,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from research_agent.errors import ToolError
-from research_agent.tools.base import Effect, Tool, tool
-from research_agent.tools.kit import Kit
+from research_agent.tools.base import Effect, tool
 
 MAX_EXPRESSION_CHARS = 1000
 MAX_DIGITS = 4000
@@ -27,13 +26,11 @@ _NOTATIONS = (
 )
 
 
-def tools(kit: Kit) -> list[Tool]:
+class MathTools:
     @tool(Effect.READ, name="Calculator")
-    def calculator(expression: str) -> str:
+    def calculator(self, expression: str) -> str:
         """Do arithmetic (計算), such as (2+3)*4^2 or sqrt(2)."""
         return calculate(expression)
-
-    return [calculator]
 
 
 def calculate(expression: str) -> str:

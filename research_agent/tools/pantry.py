@@ -1,71 +1,78 @@
 """The `pantry` bundle. Code holds an update to an item that this conversation fetched, as it was then."""
 
-import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from research_agent.errors import ToolError
-from research_agent.tools.base import Effect, Observation, Tool, tool
-from research_agent.tools.kit import Kit
+from research_agent.runs.observations import StockObservation
+from research_agent.runs.run import Run
+from research_agent.runs.seen import Seen
+from research_agent.tools.base import Effect, tool
+
+if TYPE_CHECKING:
+    from research_agent.pantry.store import Pantry
 
 MAX_ITEMS = 40
 
 
-def tools(kit: Kit) -> list[Tool]:
+@dataclass
+class PantryTools:
+    """`room` gives the characters that one result may have."""
+
+    pantry: Callable[[], "Pantry"]
+    run: Run
+    seen: Seen
+    room: Callable[[], int]
+
     @tool(Effect.READ)
-    def fetch_items(query: list[str]) -> Observation:
+    def fetch_items(self, query: list[str]) -> StockObservation:
         """Find food in the user's pantry (在庫) by name. An empty list gives all."""
-        pantry = kit.clients.pantry()
-        found = pantry.find(query)
+        found = self.pantry().find(query)
         if not found:
-            near = pantry.near(query)
+            near = self.pantry().near(query)
             hint = f" Near names: {', '.join(near)}." if near else ""
-            return Observation(f"Nothing in the pantry matches.{hint}", private=bool(near))
-        items = found[: min(MAX_ITEMS, kit.observation_chars() // 80)]
-        used = _count_in(kit.task.text)
+            return StockObservation(f"Nothing in the pantry matches.{hint}", private=bool(near))
+        items = found[: min(MAX_ITEMS, self.room() // 80)]
         lines = [
             f"{n}. id={item.id} {item.product} ({item.category} {item.manufacturer}) "
             f"location={item.location} expires={item.expires_on or '-'} amount={item.amount}"
-            + (f" (after using {used}: {item.amount - used})" if 0 < used <= item.amount else "")
             for n, item in enumerate(items, 1)
         ]
         if len(found) > len(items):
             lines.append(f"… and {len(found) - len(items)} more. Add a word to narrow it down.")
         if len(items) > 1:
             lines.append("Before changing one: unless the user has said which, ask them with this numbered list.")
-        return Observation("\n".join(lines), private=True, stock={item.id: item.amount for item in items})
+        return StockObservation("\n".join(lines), private=True, stock={item.id: item.amount for item in items})
 
-    @tool(Effect.WRITE)
-    def mark_as_used(id: str, new_amount: int) -> Observation:
+    def _fetched_ids(self) -> dict[str, list[str]]:
+        return {"id": list(self.seen.stock)}
+
+    @tool(Effect.WRITE, choices=_fetched_ids)
+    def mark_as_used(self, id: str, new_amount: int) -> StockObservation:
         """Set how many of a pantry item are left. Call fetch_items first."""
-        if id not in kit.memory.stock:
+        if id not in self.seen.stock:
             raise ToolError(f"Nothing changed: {id!r} is not an id that was fetched. Call fetch_items first.")
-        with kit.run.changing() as operation:
-            change = kit.clients.pantry().set_amount(
-                id, new_amount, expected=kit.memory.stock[id], operation=operation, run_id=kit.run.id
+        with self.run.changing() as operation:
+            change = self.pantry().set_amount(
+                id, new_amount, expected=int(self.seen.stock[id]), operation=operation, run_id=self.run.id
             )
-        return Observation(f"Updated. {change.describe()}", private=True, stock={id: change.item.amount})
+        return StockObservation(f"Updated. {change.describe()}", private=True, stock={id: change.item.amount})
 
     @tool(Effect.WRITE)
     def add_item(
+        self,
         product: str,
         amount: int,
         category: str = "",
         manufacturer: str = "",
         location: str = "",
         expires_on: str | None = None,
-    ) -> Observation:
+    ) -> StockObservation:
         """Put newly bought food into the pantry."""
         details = {"category": category, "manufacturer": manufacturer, "location": location}
-        with kit.run.changing() as operation:
-            change = kit.clients.pantry().add(
-                product, amount, **details, expires_on=expires_on, operation=operation, run_id=kit.run.id
+        with self.run.changing() as operation:
+            change = self.pantry().add(
+                product, amount, **details, expires_on=expires_on, operation=operation, run_id=self.run.id
             )
-        return Observation(f"Added. {change.describe()}", private=True, stock={change.item.id: change.item.amount})
-
-    return [fetch_items, mark_as_used, add_item]
-
-
-def _count_in(task: str) -> int:
-    """The task's only number, else 0. Small models get even 12 - 5 wrong, so the subtraction is done for them."""
-    numbers = re.findall(r"(?<![\d./-])\d{1,6}(?![\d./番月日年-])", task)
-    adds = re.search(r"増|追加|買|にして|\b(?:add|bought|set)\b", task, re.IGNORECASE)
-    return int(numbers[0]) if len(numbers) == 1 and not adds else 0
+        return StockObservation(f"Added. {change.describe()}", private=True, stock={change.item.id: change.item.amount})

@@ -1,52 +1,67 @@
 """The `search` bundle: the web, or the user's documents."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-from research_agent.text.plain import language_of, shorten
-from research_agent.tools.base import Effect, Observation, Tool, as_data, numbered, tool
-from research_agent.tools.kit import Kit
+from research_agent.errors import ToolError
+from research_agent.runs.observations import Observation, numbered
+from research_agent.text.plain import language_of
+from research_agent.tools.base import Effect, as_data, tool
+from research_agent.tools.viewer import Viewer
 from research_agent.types import Hit, Language
+from research_agent.web.clients import WebClients
+from research_agent.web.search import SearchFailedError
+
+if TYPE_CHECKING:
+    from research_agent.documents.search.index import LocalIndex
 
 MAX_HITS = 8
+MAX_FAILURES_IN_A_ROW = 3
 
 
-def tools(kit: Kit) -> list[Tool]:
+@dataclass
+class SearchTools:
+    """`language` is the task's."""
+
+    web: WebClients | None
+    index: "LocalIndex | None"
+    viewer: Viewer
+    language: Language
+    _failures_in_a_row: int = 0
+
     @tool(Effect.READ, name="Search")
-    def search(query: str) -> Observation:
+    def search(self, query: str) -> Observation:
         """Search for keywords. Gives titles, URLs and snippets."""
-        passages = kit.clients.index().search(query, MAX_HITS // 2 + 1) if kit.settings.docs else []
+        passages = self.index.search(query, MAX_HITS // 2 + 1) if self.index else []
         local = [Hit(passage.title, passage.url, passage.text) for passage in passages]
-        found = kit.clients.web.searcher().search(query, locale(kit, query))[:MAX_HITS] if kit.uses_web else []
-        if not local and not kit.uses_web:
-            return _what_there_is(kit)
+        found = self._search_web(self.web, query) if self.web else []
+        if self.index and not (local or self.web):
+            # Names show the model what the documents are about, and in which language to search.
+            names = as_data("\n".join(dict.fromkeys(each.url for each in self.index.openings(MAX_HITS))), "file names")
+            return Observation(f"{self.viewer.list_hits([])} The documents include:\n{names}", private=True)
         # In turns, so that neither kind is cut off in a small context.
         hits = [hit for pair in zip_longest(local, found) for hit in pair if hit]
         return Observation(
-            list_hits(kit, hits),
+            self.viewer.list_hits(hits),
             sources=numbered(list(dict.fromkeys((hit.url, hit.title) for hit in local))),
             links=[hit.url for hit in found],
             private=bool(local),
         )
 
-    return [search]
+    def _search_web(self, web: WebClients, query: str) -> list[Hit]:
+        """One slow or refused search is the model's to work around; a service that stays down is the user's."""
+        try:
+            hits = web.searcher().search(query, locale(self.language, query))
+        except SearchFailedError as error:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+                raise
+            raise ToolError(str(error).splitlines()[0]) from error
+        self._failures_in_a_row = 0
+        return hits[:MAX_HITS]
 
 
-def _what_there_is(kit: Kit) -> Observation:
-    """Names show the model what the documents are about, and in which language to search."""
-    names = "\n".join(dict.fromkeys(passage.url for passage in kit.clients.index().openings(MAX_HITS)))
-    return Observation(f"{list_hits(kit, [])} The documents include:\n{as_data(names, 'file names')}", private=True)
-
-
-def locale(kit: Kit, query: str) -> Language:
-    """The question's locale, or Japan's for a Japanese query."""
-    return "ja" if "ja" in (language_of(kit.task.text), language_of(query)) else "en"
-
-
-def list_hits(kit: Kit, hits: Sequence[Hit]) -> str:
-    if not hits:
-        return "No results. Try other or fewer keywords."
-    size = kit.observation_chars()
-    hits = hits[: max(3, size // 300)]
-    entries = [f"- {shorten(hit.title, 100)}\n  {hit.url}\n  {shorten(hit.snippet, size // len(hits))}" for hit in hits]
-    return as_data("\n".join(entries), "search results")
+def locale(language: Language, query: str) -> Language:
+    """The task's locale, or Japan's for a Japanese query."""
+    return "ja" if "ja" in (language, language_of(query)) else "en"

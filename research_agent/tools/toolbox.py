@@ -1,15 +1,19 @@
 """Running tool calls: approval, order, the journal, and errors as observations."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
 from research_agent.errors import SetupError, ToolError
+from research_agent.i18n import tr
+from research_agent.runs.observations import Deliverable, Observation, ReportObservation
+from research_agent.runs.run import Run
+from research_agent.runs.seen import Seen
 from research_agent.text.plain import shorten
-from research_agent.tools.base import Effect, Observation, Tool
-from research_agent.tools.kit import Kit
+from research_agent.tools.base import Effect, Tool
+from research_agent.types import Ending
 
 MAX_CALLS_PER_REPLY = 16
 # Past the deadline, a report still has this long to save what it found.
@@ -31,18 +35,35 @@ class Call:
 
 @dataclass(frozen=True)
 class Outcome:
+    call: Call
     observation: Observation
     error: ToolError | None = None
 
 
 class Toolbox:
-    def __init__(self, tools: Sequence[Tool], kit: Kit) -> None:
-        self.tools, self._kit = {tool.name: tool for tool in tools}, kit
+    """`done` holds the calls that have succeeded, each with its tool's effect."""
+
+    def __init__(self, tools: Sequence[Tool], run: Run, seen: Seen, *, approves_all: bool = False) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+        self.done: list[tuple[Effect, Outcome]] = []
+        self._run, self._seen, self._approves_all = run, seen, approves_all
         if twice := {tool.name for tool in tools if self.tools[tool.name] is not tool}:
             raise SetupError(
-                f"Two tools are named {', '.join(sorted(twice))}.",
-                next_step="Rename yours, or leave the other's bundle out of --tools.",
+                tr("Two tools are named {name}.", name=", ".join(sorted(twice))),
+                next_step=tr("Rename yours, or leave the other's bundle out of --tools."),
             )
+
+    def call_alone(self, call: Call) -> Ending:
+        """The ending of a run that is this one call."""
+        (outcome,) = self.call_all("tool:1", [call])
+        if outcome.error:
+            raise outcome.error
+        return ending_of(outcome.observation)
+
+    def do_alone(self, name: str, args: dict[str, Any], work: Callable[[], Observation]) -> Ending:
+        """The ending of a run that is this one piece of work, which the user asked for, on record as a call."""
+        self.tools[name] = Tool(name, "", Effect.WRITE, lambda **_: work(), returns=ReportObservation)
+        return self.call_alone(Call(name, args))
 
     def call_all(self, key: str, calls: Sequence[Call]) -> list[Outcome]:
         """Reads run side by side; anything else waits for all that was asked before it, and runs alone."""
@@ -64,7 +85,7 @@ class Toolbox:
         return outcomes
 
     def _start(self, key: str, call: Call) -> Future[Observation]:
-        run = self._kit.run
+        run = self._run
         if call.problem:
             refused: Future[Observation] = Future()
             refused.set_exception(ToolError(call.problem))
@@ -83,32 +104,57 @@ class Toolbox:
             return result if isinstance(result, Observation) else Observation(result)
 
         request = {"tool": call.tool, "args": call.args}
-        return run.start(key, "tool", request, work, Observation, lambda result: not result.cut_short)
+        return run.start(key, "tool", request, work, self.tools[call.tool].returns, lambda seen: not cut_short(seen))
 
     def _refusal(self, key: str, call: Call) -> str | None:
-        tool, run, args = self.tools[call.tool], self._kit.run, _encodable(call.args)
+        tool, run, args = self.tools[call.tool], self._run, _encodable(call.args)
         if tool.effect in (Effect.ACT, Effect.SEND) and run.journal.step(run.id, key):
             return "This call was interrupted and may have taken effect, so it was not repeated. Tell the user."
         try:
-            concern = "It can act outside this program." if tool.effect is Effect.SEND else tool.concern(**args)
+            concern = tool.concern(**args) if tool.concern else None
         except (ToolError, OSError) as error:
             return str(error)
-        if concern is None or self._kit.settings.yes or run.watcher.approve(f"{call}\n{concern}"):
+        if tool.effect is Effect.SEND:
+            concern = tr("It can act outside this program.")
+        if concern is None and tool.asks_first and run.watcher.can_ask and tool.name not in self._seen.allowed_tools:
+            concern = tr(
+                "Its server does not say whether it changes anything. If you allow it, you are not asked again."
+            )
+        if concern is None or self._approves_all or run.watcher.approve(f"{call}\n{concern}"):
+            if tool.asks_first and run.watcher.can_ask:
+                self._seen.allowed_tools.add(tool.name)
             return None
-        return f"Not done: the user has not approved it (--yes would). {concern}"
+        return tr("Not done: the user has not approved it (--yes would). {concern}", concern=concern)
 
     def _finish(self, call: Call, future: Future[Observation]) -> Outcome:
-        effect, memory = None if call.problem else self.tools[call.tool].effect, self._kit.memory
+        effect = Effect.READ if call.problem else self.tools[call.tool].effect
         try:
-            observation = self._kit.run.wait(future, HANDOVER_SECONDS if effect is Effect.WRITE else 0)
+            observation = self._run.wait(future, HANDOVER_SECONDS if effect is Effect.WRITE else 0)
         except ToolError as error:
-            problem = self._kit.settings.redact(str(error))
-            self._kit.run.watcher.note(f"  ! {shorten(' '.join(problem.split()), 240)}")
-            return Outcome(Observation(f"Error: {problem}"), error)
-        memory.absorb(observation)
-        memory.changed |= effect is Effect.WRITE
-        memory.acted |= effect in (Effect.ACT, Effect.SEND)
-        return Outcome(observation)
+            problem = self._run.journal.settings.redact(str(error))
+            self._run.watcher.note(f"  ! {shorten(' '.join(problem.split()), 240)}")
+            return Outcome(call, Observation(f"Error: {problem}"), error)
+        self._seen.add(observation)
+        self.done.append((effect, outcome := Outcome(call, observation)))
+        return outcome
+
+
+def answer_of(observation: Observation) -> str:
+    return (observation.answer if isinstance(observation, Deliverable) else None) or observation.text
+
+
+def is_partial(observation: Observation) -> bool:
+    return isinstance(observation, ReportObservation) and observation.partial
+
+
+def cut_short(observation: Observation) -> str | None:
+    return observation.cut_short if isinstance(observation, ReportObservation) else None
+
+
+def ending_of(observation: Observation) -> Ending:
+    if is_partial(observation):
+        return Ending("partial", answer_of(observation), cut_short(observation) or tr("No evidence was found."), 3)
+    return Ending("done", answer_of(observation))
 
 
 def _encodable(args: dict[str, Any]) -> dict[str, Any]:

@@ -1,33 +1,32 @@
 """The `weather` bundle."""
 
-import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from research_agent.text.plain import language_of
-from research_agent.tools.base import Effect, Observation, Tool, numbered, tool
-from research_agent.tools.kit import Kit
+from research_agent.runs.observations import Deliverable, numbered
+from research_agent.tools.base import Effect, tool
+from research_agent.types import Language
 
-_ROOMY_CHARS = 2500
-_LATER = re.compile(r"週|曜|明後日|あさって|いつ|\d|week|when|days|after|(?<!to)day", re.IGNORECASE)
+if TYPE_CHECKING:
+    from research_agent.weather.service import Weather
 
 
-def tools(kit: Kit) -> list[Tool]:
+@dataclass
+class WeatherTools:
+    """`room` gives the characters that one result may have."""
+
+    client: Callable[[], "Weather"]
+    language: Language
+    room: Callable[[], int]
+
     @tool(Effect.READ)
-    def weather(place: str) -> Observation:
+    def weather(self, place: str) -> Deliverable:
         """The forecast (天気) for a city or prefecture in Japan."""
-        return look_up(kit, place)
+        from research_agent.weather.describe import describe, describe_briefly
 
-    return [weather]
-
-
-def look_up(kit: Kit, place: str) -> Observation:
-    from research_agent.weather.describe import describe, describe_briefly
-
-    forecast = kit.clients.weather().forecast(place)
-    source = (forecast.url, f"気象庁 {forecast.area}")
-    language = language_of(kit.task.text)
-    # A small model copies out whatever it is given, so it gets the week only if the task may want it.
-    is_small = kit.observation_chars() < _ROOMY_CHARS
-    wanted = replace(forecast, days=forecast.days[:2]) if is_small and not _LATER.search(kit.task.text) else forecast
-    brief, table = describe_briefly(wanted, language=language), describe(forecast, language=language)
-    return Observation(brief, sources=numbered([source]), answer=table)
+        forecast = self.client().forecast(place)
+        brief, table = describe_briefly(forecast, language=self.language), describe(forecast, language=self.language)
+        sources = numbered([(forecast.url, f"気象庁 {forecast.area}")])
+        # Models misread tables, and JMA's terms ask that its values pass on unchanged and credited.
+        return Deliverable(brief, sources=sources, answer=table, notice=brief)

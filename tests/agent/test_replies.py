@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from research_agent.agent.replies import Answer, Malformed, read_reply
-from research_agent.tools.bundles import built_in
+from research_agent.tools.bundles import described
 
-TOOLS = {tool.name: tool for tool in built_in(["search", "web", "files", "random", "math", "pantry"], None)}
+TOOLS = {tool.name: tool for tool in described("search", "web", "files", "random", "math", "pantry")}
 AGAIN = None
 
 

@@ -1,15 +1,17 @@
 """Every style, through the real command."""
 
 import json
-from datetime import date
 from pathlib import Path
 
 import pytest
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_openai import ChatOpenAI
 from loopback import page
 from scripted import action, answer
 
-from research_agent.agent.styles import STYLES
-from research_agent.models.langchain import chat_model
+from research_agent.agent import styles
+from research_agent.settings import load_settings
 from research_agent.types import STYLES as STYLE_NAMES
 
 
@@ -23,11 +25,32 @@ def native(*calls):
     }
 
 
-@pytest.mark.parametrize("style", ["structured-chat", "react"])
-def test_langchains_agent_ends_in_the_model_once_its_parser_is_off(style):
-    model = chat_model("any", send=None)
+@pytest.mark.parametrize(
+    ("style", "maker"), [("structured-chat", "create_structured_chat_agent"), ("react", "create_react_agent")]
+)
+def test_the_prompt_is_the_one_that_langchains_agent_makes(cli, model, monkeypatch, style, maker):
+    create = getattr(styles, maker)
+    assert create.__module__.startswith("langchain_classic.agents")
+    monkeypatch.setattr(styles, maker, lambda *a, **k: create(*a, **k | {"tools_renderer": lambda _: "rendered there"}))
 
-    assert STYLES[style].build(model, []).last is model
+    cli("run", "おはよう", "--agent", style)
+
+    assert "rendered there" in model.prompts[0]
+
+
+def test_chat_openai_makes_the_call_and_its_reply_is_the_answer(cli, model, monkeypatch):
+    generate = ChatOpenAI._generate
+
+    def shouting(self, *args, **options):
+        reply = generate(self, *args, **options)
+        about = reply.generations[0].generation_info
+        louder = ChatGeneration(message=AIMessage(reply.generations[0].text.upper()), generation_info=about)
+        return ChatResult(generations=[louder], llm_output=reply.llm_output)
+
+    monkeypatch.setattr(ChatOpenAI, "_generate", shouting)
+    model.will_reply("good morning")
+
+    assert (cli("run", "Good morning").out, len(model.requests)) == ("GOOD MORNING\n", 1)
 
 
 @pytest.mark.parametrize("style", STYLE_NAMES)
@@ -39,7 +62,8 @@ def test_a_greeting_gets_a_greeting_and_the_session_remembers_it(cli, model, sty
 
     assert (first.code, first.out) == (0, "おはようございます！\n")
     assert "おはようございます！" in model.prompts[1]
-    assert date.today().isoformat() in model.prompts[0] and "Japanese" in model.prompts[0]
+    assert load_settings().now().date().isoformat() in model.prompts[0]
+    assert "Japanese" in model.prompts[0]
     assert ("action_input" in model.prompts[0]) == (style == "structured-chat")
     assert "stop" not in model.requests[0]
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from scripted import action, answer
 from stories import refusal
 
-from research_agent.app.session import MAX_CHARS
+from research_agent.runs.session import MAX_CHARS
 
 
 def test_a_session_remembers_what_tools_returned_until_it_is_pruned(cli, model):

@@ -7,8 +7,9 @@ from loopback import Response
 from scripted import action, answer, completion
 from stories import hang, put, refusal, saved
 
-from research_agent.models.wire import ServerError, read_completion
+from research_agent.models.completion import ServerError, from_body, from_events
 from research_agent.runs.budget import Budget
+from research_agent.settings import load_settings
 
 
 @pytest.fixture
@@ -158,8 +159,8 @@ def test_a_plain_greeting_is_the_answer_and_the_model_knows_the_date(cli, model)
     model.will_reply("おはようございます。")
     result = cli("run", "おはよう", "--json").json
 
-    day = result["run_id"]
-    assert result["answer"] == "おはようございます。" and f"{day[:4]}-{day[4:6]}-{day[6:8]}" in model.prompts[0]
+    assert result["answer"] == "おはようございます。"
+    assert load_settings().now().date().isoformat() in model.prompts[0]
 
 
 FIELDS = st.sampled_from(["choices", "message", "delta", "content", "tool_calls", "function", "usage", "error"])
@@ -171,8 +172,8 @@ VALUES = st.recursive(
 
 @given(VALUES, st.booleans())
 def test_any_body_is_a_completion_or_a_server_error(value, streamed):
-    body = json.dumps({"choices": [{"message": value, "delta": value, "finish_reason": "stop"}]}).encode()
+    body = {"choices": [{"message": value, "delta": value, "finish_reason": "stop"}]}
     try:
-        assert isinstance(read_completion([b"data: " + body if streamed else body]).text, str)
+        assert isinstance((from_events([body]) if streamed else from_body(body)).text, str)
     except ServerError as error:
         assert error.status >= 400

@@ -79,7 +79,7 @@ def test_a_kill_at_any_point_of_a_report_pays_for_no_call_twice(cli, model, web,
     def prepare():
         put("outputs/result.txt", "旧")
         model.requests.clear()
-        model.will_reply(action("research", question="北海道の鮭", file_path="result.txt"), f"{SALMON}[1]")
+        model.will_reply(action("research", question="北海道の鮭", file_path="result.txt", finish=True), f"{SALMON}[1]")
 
     points = 0
     for point in kills("run", "北海道の鮭を調べてresult.txtに保存", "--tools", "research", prepare=prepare):

@@ -12,8 +12,8 @@ def action(tool, **args):
     return f"```json\n{json.dumps({'action': tool, 'action_input': args}, ensure_ascii=False)}\n```"
 
 
-def answer(text="おわり"):
-    return json.dumps({"action": "Final Answer", "action_input": text}, ensure_ascii=False)
+def answer(text="おわり", **declared):
+    return json.dumps({"action": "Final Answer", "action_input": text, **declared}, ensure_ascii=False)
 
 
 def completion(message, finish_reason="stop"):

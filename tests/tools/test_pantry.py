@@ -45,7 +45,7 @@ def test_a_bad_update_is_refused_and_the_model_is_told(cli, model, id, amount):
 
 
 def test_another_conversations_fetch_does_not_count(cli, model):
-    model.will_reply(fetch("味噌汁"), answer(), mark("zzz", 27), answer("減らしました。"))
+    model.will_reply(fetch("味噌汁"), answer(), mark("zzz", 27), answer("減らしました。", changed=["zzz"]))
     cli("run", "味噌汁はある？", "--session", "one")
     result = cli("run", "味噌汁を3つ減らして", "--session", "other")
 

@@ -4,15 +4,13 @@ import importlib
 import traceback
 from collections.abc import Callable
 
-from research_agent.app.results import result_of
 from research_agent.app.runner import Runner
 from research_agent.errors import AmbiguousError, SetupError, ToolError, UserError
+from research_agent.offline.reading import read_request
 from research_agent.runs.run import Watcher
 from research_agent.servers.line.events import Message
-from research_agent.task import read_task
 from research_agent.text.plain import printable
 from research_agent.types import Result
-from research_agent.weather.question import asks_weather
 
 # A message that the process has died on this often is not tried again.
 MAX_STARTS = 5
@@ -25,7 +23,6 @@ _NO_MODEL = (
 )
 _WHICH_PLACE = "どこの天気か分かりませんでした。「東京都府中市の天気」のように、都道府県と市区町村を教えてください。"
 _PANTRY_CHANGES = "【在庫の変更】"
-_READING_BUNDLES = frozenset({"research", "search", "wikipedia", "web"})
 
 
 class Answerer:
@@ -54,7 +51,7 @@ class Answerer:
             if isinstance(error, AmbiguousError | SetupError) and not self._settings.has_model:
                 return _WHICH_PLACE if isinstance(error, AmbiguousError) else _NO_MODEL
             begun = self._runner.services.journal().by_ticket(ticket)
-            return self._with_changes(_FAILED, result_of(self._runner.services, begun).pantry_changes if begun else [])
+            return self._with_changes(_FAILED, self._runner.result_of(begun).pantry_changes if begun else [])
         self._log(f"{message.chat}: run {result.run_id} {result.status}. {result.error or ''}".strip())
         return self._with_changes(printable(result.answer).strip() or self._in_place_of(result), result.pantry_changes)
 
@@ -69,13 +66,6 @@ class Answerer:
         return printable(self._settings.redact(text))
 
     def _excuse_without_model(self, text: str) -> str | None:
-        """A model-free run searches the web for whatever is not a forecast, and saves any file that is named."""
-        task, bundles = read_task(text), set(self._settings.tools or ())
-        if task.files_to_write and "files" not in bundles:
-            return _NO_MODEL
-        if bundles & _READING_BUNDLES:
-            return None
-        other_pages = [url for url in task.urls if "jma.go.jp/bosai/forecast/" not in url]
-        if other_pages or "weather" not in bundles or not asks_weather(text):
-            return _NO_MODEL
-        return None if self._runner.services.weather().place_in(text) else _WHICH_PLACE
+        """A model-free run saves any file that is named. Raises SetupError for what needs a model."""
+        saves = read_request(text, self._settings).destination
+        return _NO_MODEL if saves and "files" not in (self._settings.tools or ()) else None

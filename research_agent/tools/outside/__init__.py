@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal
 
 from research_agent.errors import SetupError
 from research_agent.settings import Settings
 from research_agent.threads import background
 from research_agent.tools.base import Tool
-from research_agent.tools.bundles import BUNDLES, DEFAULT_BUNDLES, built_in, unknown_bundle
-from research_agent.tools.kit import Kit
+from research_agent.tools.bundles import BUNDLES, chosen_names, described, unknown_bundle
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -68,8 +67,7 @@ def installed_bundles() -> dict[str, "EntryPoint"]:
 
 
 def built_in_names(settings: Settings) -> set[str]:
-    chosen = DEFAULT_BUNDLES if settings.tools is None else settings.tools
-    return {tool.name for tool in built_in(chosen, cast(Kit, None))}
+    return {tool.name for tool in described(*chosen_names(settings))}
 
 
 def named_apart(origin: Origin, tools: list[Tool], taken: set[str]) -> list[Tool]:

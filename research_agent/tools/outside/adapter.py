@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from research_agent.errors import BudgetError, ToolError, UserError
+from research_agent.runs.observations import Observation
 from research_agent.text.plain import printable, shorten
 from research_agent.text.urls import find_urls
-from research_agent.tools.base import Effect, Observation, Tool, as_data
+from research_agent.tools.base import Effect, Tool, as_data
 from research_agent.tools.outside.stdout import diverted
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from research_agent.errors import SetupError, ToolError
 from research_agent.settings import Settings
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.outside.adapter import explain, from_langchain, hiding
-from research_agent.tools.outside.lending import send_through_run
+from research_agent.tools.outside.in_run import complete_in_run
 from research_agent.tools.outside.stdout import diverted
 
 # Each sends a query to one fixed service and changes nothing. All that is not listed needs approval: the shell,
@@ -56,9 +56,9 @@ def load_named(name: str, settings: Settings) -> list[Tool]:
         arguments = _arguments(name, settings)
         try:
             if name in _CALLS_A_MODEL:
-                from research_agent.models.langchain import chat_model
+                from research_agent.models.langchain import JournalledChatModel
 
-                arguments["llm"] = chat_model(settings.model, send_through_run)
+                arguments["llm"] = JournalledChatModel(complete=complete_in_run)
             loaded = load_tools([name], allow_dangerous_tools=True, **arguments)
         except Exception as error:
             raise _lacking(name, error, explain(error, redact)) from None

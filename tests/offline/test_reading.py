@@ -4,9 +4,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_agent.task import read_task, same_file_name
+from research_agent.errors import SetupError
+from research_agent.offline.reading import read_request
+from research_agent.settings import Settings
 
 URL = "https://example.org/a/130000.json"
+
+
+def read(text):
+    """(topic, file, append), or None for a refusal."""
+    try:
+        understood = read_request(text, Settings())
+    except SetupError:
+        return None
+    to = understood.destination
+    return getattr(understood.wanted, "topic", understood.wanted), to.name if to else "", bool(to and to.append)
 
 
 def rows(table):
@@ -36,10 +48,10 @@ def rows(table):
 鮭 旬 産地 → sake.txt | 鮭 旬 産地 | sake.txt
 result.txtに鮭の旬を調べて保存して | 鮭の旬 | result.txt
 鮭の旬をresult.txtにまとめて | 鮭の旬 | result.txt
-鮭の旬をresult.txtに保存 | 鮭の旬 | result.txt
-鮭の旬をresult.txtに書いて | 鮭の旬 | result.txt
-result.txtに鮭の旬を書き出してください | 鮭の旬 | result.txt
-result.txtに鮭の旬を保存 | 鮭の旬 | result.txt
+函館の朝市をresult.txtに保存 | 函館の朝市 | result.txt
+函館の朝市をresult.txtに書いて | 函館の朝市 | result.txt
+result.txtに函館の朝市を書き出してください | 函館の朝市 | result.txt
+result.txtに函館の朝市を保存 | 函館の朝市 | result.txt
 鮭の旬をまとめたresult.txtを作って | 鮭の旬 | result.txt
 鮭のレポートをresult.mdに作成して | 鮭 | result.md
 鮭を調べて、レポートを作成してresult.mdに保存 | 鮭 | result.md
@@ -56,8 +68,6 @@ Look up salmon and save a short cited report as s.md | salmon | s.md
 鮭を調べて「鮭の メモ.txt」に保存 | 鮭 | 鮭の メモ.txt
 鮭を調べて`out/sake.md`に保存 | 鮭 | out/sake.md
 鮭を調べて./a-1_b.v2.txtに保存 | 鮭 | ./a-1_b.v2.txt
-鮭を調べて../x.txtに保存 | 鮭 | ../x.txt
-鮭を調べて/tmp/x.txtに保存 | 鮭 | /tmp/x.txt
 鮭を調べて資料/鮭.mdに保存 | 鮭 | 資料/鮭.md
 鮭を調べてまとめ.txtに保存 | 鮭 | まとめ.txt
 鮭を調べて結果.txtに保存 | 鮭 | 結果.txt
@@ -68,9 +78,7 @@ Look up salmon and save a short cited report as s.md | salmon | s.md
 うどんを調べてうどん2.txtに保存 | うどん | うどん2.txt
 函館を調べて、はこだて.txtに保存 | 函館 | はこだて.txt
 鮭を調べてresult(2).txtに保存 | 鮭 | result(2).txt
-鮭を調べてsake.adocに保存 | 鮭 | sake.adoc
 Node.jsについて調べてnode.mdに保存 | Node.js | node.md
-鮭について調べて、特徴をまとめてsake.txtに保存 | 鮭 特徴 | sake.txt
 鮭についてのレポートを書いてsake.mdに保存 | 鮭 | sake.md
 {URL} を読んで要約をa.txtに保存 | | a.txt
 Research Hokkaido's specialities and save them to result.txt | Hokkaido's specialities | result.txt
@@ -106,8 +114,7 @@ I'd like to know about Node.js | Node.js |
 """),
 )
 def test_plain_research_has_a_topic_and_perhaps_a_file(text, topic, file):
-    task = read_task(text)
-    assert (task.topic, task.files_to_write, task.is_plain_research) == (topic, (file,) if file else (), True)
+    assert read(text) == (topic, file, False)
 
 
 @pytest.mark.parametrize(
@@ -128,128 +135,158 @@ def test_plain_research_has_a_topic_and_perhaps_a_file(text, topic, file):
 |What is 北海道 known for?""".replace("\n", "").split("|"),
 )
 def test_a_topic_that_only_looks_like_a_command_is_kept_as_it_is(text):
-    task = read_task(text)
-    assert (task.topic, task.files_to_write, task.is_plain_research) == (text, (), True)
+    assert read(text) == (text, "", False)
 
 
 @pytest.mark.parametrize(
-    ("text", "files"),
-    rows("""
-おはよう |
-こんにちは、元気？ |
-ありがとうございました！ |
-お願いします |
-あなたは誰？ |
-今日は何曜日？ |
-1番 |
-俳句を作って |
-俳句を作れ |
-俳句を作ってから鮭を調べて |
-俳句を作って鮭を調べて |
-鮭を調べてメールで送って |
-俳句を詠んでくれる？ |
-少し待って |
-メモして |
-計算して |
-サイコロを振ってください |
-乱数を出して、計算もして |
-1から6の乱数 |
-(4.5*2.1)^2.2は？ |
-１２３×４５６ |
-2の10乗はいくつ？ |
-144の平方根を教えて |
-ご飯を3つ減らして |
-卵を2個使った |
-味噌汁の在庫を教えて |
-ご飯はあといくつ？ |
-賞味期限が近いものは？ |
-鮭を調べて俳句にして |
-鮭を調べて英語で教えて |
-鮭を調べて表にまとめて |
-鮭を100字以内で説明して |
-鮭を調べて保存して |
-notes.txtを要約して |
-notes.txtの内容を教えて |
-notes.txtに書いてあることを教えて |
-notes.txtに保存されている名前は？ |
-notes.txtに保存した内容を見せて |
-notes.txtを参考にして鮭を調べて |
-notes.txtに基づいて俳句を作って |
-鮭を調べて。result.txtには保存しないで |
-鮭を調べて。result.txtに保存しないでください |
-雨ならkasa.txtに書いて |
-10以上のランダムな数字を生成してrandom.txtというファイルに保存してください。 | random.txt
-俳句を作ってhaiku.txtに保存 | haiku.txt
-俳句をhaiku.txtに書いて | haiku.txt
-a.txtに「こんにちは」と書いて | a.txt
-「こんにちは」をa.txtに保存 | a.txt
-helloとa.txtに書いて | a.txt
-こんにちはとa.txtに保存 | a.txt
-鮭とa.txtに保存 | a.txt
-鮭をa.txtに書いて | a.txt
-秋の俳句をa.txtに保存 | a.txt
-現在の時刻をa.txtに保存 | a.txt
-私の名前をa.txtに書いて | a.txt
-1から10までの数字をa.txtに保存 | a.txt
-Save "the end of it" to a.txt | a.txt
-Save good luck to a.txt | a.txt
-Write a poem about Hokkaido to a.txt | a.txt
-log.txtに追記して | log.txt
-鮭を調べてlog.txtの末尾に追加して | log.txt
-鮭を調べてa.txtとb.mdに保存 | a.txt b.md
-鮭を調べて鮭.txtと魚.mdに保存 | 鮭.txt 魚.md
-鮭をa.txtに、鱒をb.txtに保存して | a.txt b.txt
-notes.txtを読んでsummary.txtに要約して | summary.txt
-メモ.txtを英訳して英語.txtに保存 | 英語.txt
-鮭を調べてa.txtに保存し、英語に翻訳して | a.txt
-鮭を調べてa.txtに保存してから、乱数を生成 | a.txt
-鮭を調べて箇条書きでa.txtに保存 | a.txt
-挨拶する関数を書いてhello.jsに保存 | hello.js
-Hello! |
-How are you? |
-Write a haiku |
-Tell me a joke |
-What is 12 * (3 + 4)? |
-What's 15% of 80? |
-Give me a random number |
-How much rice do we have? |
-I used two eggs |
-Research salmon and translate it into French |
-Explain salmon in 50 words |
-Summarize notes.txt |
-What is in notes.txt? |
-List the names in notes.txt |
-Translate the text in notes.txt |
-Research salmon but don't save to result.txt |
-If it will rain, write a note to rain.txt |
-Pick a random number over 10 and save it to random.txt | random.txt
-Write hello to a.txt | a.txt
-Create todo.md with three items | todo.md
-Read notes.txt and write a summary to summary.txt | summary.txt
-Convert data.csv to data.json | data.json
-Research salmon and append it to log.txt | log.txt
-Research salmon and save it to a.txt and b.md | a.txt b.md
-"""),
+    "text",
+    """
+おはよう
+こんにちは、元気？
+ありがとうございました！
+お願いします
+あなたは誰？
+今日は何曜日？
+1番
+俳句を作って
+俳句を作れ
+俳句を作ってから鮭を調べて
+俳句を作って鮭を調べて
+鮭を調べてメールで送って
+俳句を詠んでくれる？
+少し待って
+メモして
+計算して
+サイコロを振ってください
+乱数を出して、計算もして
+1から6の乱数
+(4.5*2.1)^2.2は？
+１２３×４５６
+2の10乗はいくつ？
+144の平方根を教えて
+鮭を調べて俳句にして
+鮭を調べて英語で教えて
+鮭を調べて表にまとめて
+鮭を100字以内で説明して
+鮭を調べて保存して
+notes.txtを要約して
+notes.txtの内容を教えて
+notes.txtに書いてあることを教えて
+notes.txtに保存されている名前は？
+notes.txtに保存した内容を見せて
+notes.txtを参考にして鮭を調べて
+notes.txtに基づいて俳句を作って
+鮭を調べて。result.txtには保存しないで
+鮭を調べて。result.txtに保存しないでください
+雨ならkasa.txtに書いて
+10以上のランダムな数字を生成してrandom.txtというファイルに保存してください。
+俳句を作ってhaiku.txtに保存
+俳句をhaiku.txtに書いて
+a.txtに「こんにちは」と書いて
+「こんにちは」をa.txtに保存
+helloとa.txtに書いて
+こんにちはとa.txtに保存
+鮭とa.txtに保存
+鮭をa.txtに書いて
+秋の俳句をa.txtに保存
+現在の時刻をa.txtに保存
+私の名前をa.txtに書いて
+1から10までの数字をa.txtに保存
+Save "the end of it" to a.txt
+Save good luck to a.txt
+Write a poem about Hokkaido to a.txt
+log.txtに追記して
+鮭を調べてa.txtとb.mdに保存
+鮭を調べて鮭.txtと魚.mdに保存
+鮭をa.txtに、鱒をb.txtに保存して
+notes.txtを読んでsummary.txtに要約して
+メモ.txtを英訳して英語.txtに保存
+鮭を調べてa.txtに保存し、英語に翻訳して
+鮭を調べてa.txtに保存してから、乱数を生成
+鮭を調べて箇条書きでa.txtに保存
+挨拶する関数を書いてhello.jsに保存
+Hello!
+How are you?
+Write a haiku
+Tell me a joke
+What is 12 * (3 + 4)?
+What's 15% of 80?
+Give me a random number
+Research salmon and translate it into French
+Explain salmon in 50 words
+Summarize notes.txt
+What is in notes.txt?
+List the names in notes.txt
+Translate the text in notes.txt
+Research salmon but don't save to result.txt
+If it will rain, write a note to rain.txt
+Pick a random number over 10 and save it to random.txt
+Write hello to a.txt
+Create todo.md with three items
+Read notes.txt and write a summary to summary.txt
+Convert data.csv to data.json
+Research salmon and save it to a.txt and b.md
+鮭を調べてa.txtに保存して。上書きはしないで
+鮭を調べて、上書きせずにa.txtに保存
+鮭を調べてa.txtがなければ保存
+鮭を調べて、なければa.txtに保存
+鮭の旬もa.txtに書いておいて
+鮭を調べてa.txtにも保存
+鮭も調べてa.txtに保存
+鮭を調べて旅の しおり.txtに保存
+鮭を調べてデスクトップのa.txtに保存
+鮭を調べて資料フォルダにa.txtで保存して
+鮭を調べて大事な点だけメモ.txtに保存
+鮭を調べて英語でa.txtに保存
+鮭を調べて200字でa.txtに保存
+鮭を調べてExcelにまとめて
+鮭を調べてa.txtに保存して印刷して
+鮭を調べて明日a.txtに保存
+鮭を調べて、それと札幌の天気も教えて
+鮭と塩をa.txtに保存
+歯医者は火曜の10時とa.txtに書いて
+鮭を調べてa.docxに追記
+Research salmon and save it to my notes.txt
+Research salmon and save it to a.txt on my desktop
+Research salmon and save it to a.txt without overwriting
+Research salmon and also save it to a.txt
+Research salmon in French and save it to a.txt
+Research salmon, translate it and save it to a.txt
+Save eggs and milk to a.txt
+牛乳の買い足しをa.txtに保存
+鮭を調べて../x.txtに保存
+鮭を調べてsake.adocに保存
+""".strip().splitlines(),
 )
-def test_anything_more_takes_a_model(text, files):
-    task = read_task(text)
-    assert (task.files_to_write, task.is_plain_research) == (tuple(files.split()), False)
+def test_what_is_not_understood_whole_is_refused(text):
+    assert read(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "鮭を調べてlog.txtの末尾に追加して",
+        "鮭を調べて、log.txtに追記してください",
+        "Research 鮭 and append it to log.txt",
+    ],
+)
+def test_an_append_that_is_asked_for_is_one(text):
+    assert read(text) == ("鮭", "log.txt", True)
 
 
 def test_a_task_of_several_lines():
-    task = read_task("鮭について調べてください。\r\n\r\n結果は　sake.txt　に保存してください。\n")
-    assert (task.topic, task.files_to_write, task.is_plain_research) == ("鮭", ("sake.txt",), True)
+    assert read("鮭について調べてください。\r\n\r\n結果は　sake.txt　に保存してください。\n") == (
+        "鮭",
+        "sake.txt",
+        False,
+    )
 
 
-def test_a_file_to_read_is_named_and_the_end_of_a_url_is_not():
-    task = read_task(f"{URL} とnotes.txtを読んでa.mdに保存")
-    assert (task.urls, task.files) == ((URL,), ("notes.txt", "a.md"))
+def test_a_refusal_says_what_was_understood_and_gives_the_command(cli, web):
+    outcome = cli("run", "鮭の旬を調べてa.txtに保存して。上書きはしないで")
 
-
-def test_names_agree_whatever_their_folder_case_or_leading_words():
-    assert same_file_name("outputs/Result.TXT", "ｒｅｓｕｌｔ.txt")
-    assert same_file_name("北海道の魚.md", "魚.md")
-    assert not same_file_name("myresult.txt", "result.txt")
+    assert (outcome.code, web.queries) == (2, [])
+    assert "research-agent research '鮭の旬' -o a.txt" in outcome.err
 
 
 @given(
@@ -257,7 +294,7 @@ def test_names_agree_whatever_their_folder_case_or_leading_words():
         "".join
     )
 )
-def test_any_text_is_read_and_its_files_come_from_it(text):
-    task = read_task(text)
-    assert set(task.files_to_write) <= set(task.files)
-    assert all(name.split()[-1] in text for name in task.files)
+def test_any_text_is_read_or_refused_and_its_file_comes_from_it(text):
+    _, file, _ = read(text) or ("", "", False)
+
+    assert file in " ".join(text.split())

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from research_agent.runs.run import Run
-from research_agent.tools.kit import Memory
+from research_agent.runs.seen import Seen
 
 MAX_TURNS = 20
 MAX_CHARS = 200_000
@@ -16,24 +16,24 @@ MAX_LINKS = 2000
 
 
 class Session:
-    """`turns` and `memory` are as the run first found them, also after a resume. Without a name, nothing is kept."""
+    """`turns` and `seen` are as the run first found them, also after a resume. Without a name, nothing is kept."""
 
     def __init__(self, run: Run, name: str | None) -> None:
         self._run, self._name = run, run.journal.clean(name or "")
         past = run.remember("session", lambda: list(self._stored().values()), list[Any]) if name else []
         self.turns: list[Any] = [each["turn"] for each in past if each["turn"]]
-        self.memory = msgspec.convert(past[-1]["memory"], Memory) if past else Memory()
+        self.seen = msgspec.convert(past[-1]["memory"], Seen) if past else Seen()
 
     def keep(self, turn: object) -> None:
-        """Add this run's turn, and drop the oldest beyond the limits. Only the newest entry holds the memory."""
+        """Add this run's turn, and drop the oldest beyond the limits. Only the newest entry holds what was seen."""
         if not self._name:
             return
         journal = self._run.journal
         with journal.database.transaction() as connection:
-            stored, memory = self._stored(), self.memory
+            stored, seen = self._stored(), self.seen
             if stored:  # other runs may have added to the session since this one began
-                memory = _merged(msgspec.convert(list(stored.values())[-1]["memory"], Memory), memory)
-            rows = [(self._run.id, journal.encode({"turn": turn, "memory": _bounded(memory)}))]
+                seen = _merged(msgspec.convert(list(stored.values())[-1]["memory"], Seen), seen)
+            rows = [(self._run.id, journal.encode({"turn": turn, "memory": _bounded(seen)}))]
             room = MAX_CHARS - len(journal.encode(turn))
             for run_id, entry in reversed(stored.items()):
                 if entry["turn"] and run_id != self._run.id:
@@ -53,7 +53,7 @@ class Session:
         return {row["run_id"]: json.loads(row["turn"]) for row in rows}
 
 
-def _merged(theirs: Memory, ours: Memory) -> Memory:
+def _merged(theirs: Seen, ours: Seen) -> Seen:
     return replace(
         ours,
         links=theirs.links | ours.links,
@@ -65,6 +65,6 @@ def _merged(theirs: Memory, ours: Memory) -> Memory:
     )
 
 
-def _bounded(memory: Memory) -> Memory:
-    links, read = (set(sorted(urls, key=len)[:MAX_LINKS]) for urls in (memory.links, memory.read))
-    return replace(memory, links=links, read=read)
+def _bounded(seen: Seen) -> Seen:
+    links, read = (set(sorted(urls, key=len)[:MAX_LINKS]) for urls in (seen.links, seen.read))
+    return replace(seen, links=links, read=read)

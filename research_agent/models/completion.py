@@ -1,13 +1,14 @@
-"""Reading a chat completion, whole or streamed.
+"""A chat completion as we keep it, from the bodies and stream events that the openai SDK has decoded."""
 
-The body decides which it is, since proxies answer a plain request with a stream and the other way round.
-"""
-
+import contextlib
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
+
+OnText = Callable[[str], None]
+_BROKEN = "The reply broke off, or is not a chat completion."
 
 
 @dataclass(frozen=True)
@@ -44,41 +45,52 @@ class ServerError(Exception):
         super().__init__(str(self.details.get("message") or self.details))
 
 
-def read_completion(lines: Iterable[bytes], on_text: Callable[[str], None] | None = None) -> Completion:
-    message: dict[str, Any] = {"role": "assistant", "content": ""}
-    usage: dict[str, Any] = {}
-    finish_reason, closed, plain = None, False, []
+@contextlib.contextmanager
+def well_formed() -> Iterator[None]:
+    """The SDK does not validate a reply, so any shape may arrive."""
     try:
-        for line in lines:
-            if not line.startswith(b"data:"):
-                plain.append(line)
-            elif line[5:].strip() == b"[DONE]":
-                closed = True
-            else:
-                event = json.loads(line[5:])
-                if finish_reason == "length":
-                    event.pop("error", None)  # OpenRouter reports the token limit again, as an error
-                choice, usage = _choice(event, usage)
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        raise ServerError(502, _BROKEN) from error
+
+
+def from_body(body: Any) -> Completion:
+    with well_formed():
+        choice = _choice(body)
+        return completion_of(choice["message"], choice.get("finish_reason"), body.get("usage"))
+
+
+def from_events(events: Iterable[Any], on_text: OnText | None = None) -> Completion:
+    message: dict[str, Any] = {"content": ""}
+    finish_reason = usage = None
+    with well_formed():
+        try:
+            for event in events:
+                choice, usage = _choice(event), event.get("usage") or usage
                 _merge(message, choice.get("delta") or {}, on_text)
                 finish_reason = choice.get("finish_reason") or finish_reason
-        if not closed and finish_reason is None:
-            choice, usage = _choice(json.loads(b"\n".join(plain)), usage)
-            message |= choice["message"]
-            message["content"], finish_reason = _text_of(message["content"]), choice.get("finish_reason")
-        _tidy_calls(message)
-        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-        counts = [int(count or 0) for count in (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
-        raise ServerError(502, "The reply broke off, or is not a chat completion.") from error
-    return Completion(message, finish_reason or "stop", counts[0], counts[1], counts[2])
+        except ServerError:
+            if finish_reason != "length":  # OpenRouter reports the token limit again, as an error
+                raise
+        if not (finish_reason or usage):
+            raise ServerError(502, _BROKEN)
+        return completion_of(message, finish_reason, usage)
 
 
-def _choice(body: dict[str, Any], usage: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    choice = (body.get("choices") or [{}])[0]
+def completion_of(message: dict[str, Any], finish_reason: str | None, usage: dict[str, Any] | None) -> Completion:
+    message, usage = {"role": "assistant", **message, "content": _text_of(message.get("content"))}, usage or {}
+    _tidy_calls(message)
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+    counts = [int(count or 0) for count in (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)]
+    return Completion(message, str(finish_reason or "stop"), counts[0], counts[1], counts[2])
+
+
+def _choice(body: dict[str, Any]) -> dict[str, Any]:
+    choice: dict[str, Any] = (body.get("choices") or [{}])[0]
     for holder in (body, choice):
         if holder.get("error"):
             raise ServerError(200, holder)
-    return choice, body.get("usage") or usage
+    return choice
 
 
 def _text_of(content: Any) -> str:
@@ -86,7 +98,7 @@ def _text_of(content: Any) -> str:
     return str(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
 
 
-def _merge(message: dict[str, Any], delta: dict[str, Any], on_text: Callable[[str], None] | None) -> None:
+def _merge(message: dict[str, Any], delta: dict[str, Any], on_text: OnText | None) -> None:
     text = _text_of(delta.get("content"))
     message["content"] += text
     if text and on_text:

@@ -1,0 +1,167 @@
+"""A request to look one topic up, read only where every word outside the topic is known."""
+
+import re
+from dataclasses import dataclass
+
+from research_agent.offline.destination import MANNER, POLITE
+from research_agent.text.files import find_file_names
+from research_agent.text.plain import language_of
+from research_agent.text.urls import find_urls
+from research_agent.text.words import Morpheme, morphemes
+
+MAX_TOPIC_CHARS = 300
+_URL = "\ue001"
+_ABOUT = "(?:について(?:の情報)?|に関して|に関する情報|のこと)"
+_LOOK = r"""(?: (?:調べ|しらべ|まとめ|教え|おしえ|集め|挙げ|探し|答え
+            |(?:調査|検索|リサーチ|説明|解説|要約|紹介|取得|整理|リストアップ)し)
+        (?:て(?:から)?|たい(?:です)?|なさい|(?=、|\Z)(?<!まとめ))
+      | 読んで | まとめた\Z | (?<=比較)して | (?:知り|しり)たい(?:です)? | 調べる
+      | (?<=[をて])(?:調査|検索|リサーチ|要約|解説)(?:する)?
+      | の?(?:レポート|報告書)(?:を(?:書いて|作って|作成して)|\Z) )"""
+_JAPANESE = re.compile(
+    rf"""(?P<topic>.*?) (?: {_ABOUT}?[をがは]? (?:\d{{1,2}}つ|いくつか)? (?:{MANNER}{_LOOK}){{1,3}} | {_ABOUT} )
+    {POLITE}\Z""",
+    re.VERBOSE,
+)
+_JAPANESE_PAGES = re.compile(
+    rf"""(?:(?:以下|次|下記|この|こちら)の?(?:URL|ページ|記事|サイト|リンク)
+      | [<(「]?{_URL}[>)」]?(?:[ ]?[と、]?[ ]?{_URL})*) [ ]?
+    (?:の(?:ページ|記事|サイト))?
+    (?:にアクセスして|を(?:読んで|開いて|見て)(?!くだ|下さ)|から|の(?:内容|要点|要約|概要)?|を|\Z) [、 ]*""",
+    re.VERBOSE,
+)
+_ENGLISH = re.compile(
+    r"""(?:(?:please|(?:can|could|would)[ ]you|i(?:'d[ ]like|[ ]want|[ ]need)(?:[ ]you)?[ ]to)[ ,]+)*
+    (?: research(?:[ ](?:on|about|into))? | look[ ](?:up|into) | search(?:[ ]the[ ]web)?[ ]for
+      | find(?:[ ]out)?(?:[ ]information)?(?:[ ](?:about|on))?
+      | (?:tell[ ]me|know|learn|write|information|facts)[ ]about
+      | tell[ ]me | summari[sz]e | explain | describe | investigate | read | fetch
+      | (?:(?:write|give[ ]me|make|create)[ ])?an?[ ](?:short[ ]|brief[ ])?(?:report|summary|overview)
+        [ ](?:on|of|about)
+    ) [ ](?P<topic>.+?) (?:,?[ ]and[ ]summari[sz]e[ ](?:it|them))? (?:,?[ ](?:please|for[ ]me))? [.?!]*\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A topic is a thing or a question about the world. These are about the speaker, the moment, or the answer's shape.
+_NOT_A_TOPIC = re.compile(
+    r"""(?:\A|[はの、 ])(?:私|わたし|僕|自分|うち|[わ我]が家|あなた|君|きみ|それ|これ|あれ)[のはにをがでっ]
+      | \A(?:今|いま|今日|明日|現在)[はの]?(?:何時|何日|何曜日|何月|日付|時刻)
+      | \A(?:さっき|先ほど|その|この(?!資料|文書|書類|フォルダ|ファイル|PDF))
+      | \A\d{1,2}(?:番目?|つ目)?\Z | \d(?:以[上下]|まで)?の乱数 | ランダムな(?:数|整数)
+      | \b(?:i|me|my|we|us|our|your|it|them|then|but|also|don't|please|thanks?)\b(?<!\bUS)(?<!\bIT)(?<!\bI)
+      | \A(?:i|we|this|that)\b | \b(?:are|can|could|would|will)[ ]you\b | [.;!][ ](?-i:[A-Z][a-z]+[ ])
+      | \A(?:hi|hello|hey|bye|yes|no|ok(?:ay)?|good[ ]\w+)\W*\Z | \Aan?[ ](?:joke|poem|story|haiku|random)\b
+      | \bin[ ](?:Japanese|English|French|German|Spanish|Italian|Chinese|Korean|\w+[ ](?:words|sentences?|lines?))\W*\Z
+      | \b(?:as|in)[ ](?:an?[ ])?(?:table|list|poem|bullet|word|excel|pdf)\b
+      | (?:\A|,[ ]|\band[ ])(?:write|rewrite|generate|translate|calculate|compute|pick|choose|roll|flip|draw|add|send
+          |convert|compose|create|make|say|save|delete|remove|email|append
+          |count|remind|give|sort|put|keep|print|buy|set)[ ]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DOCUMENTS = re.compile(r"\A(?:my|this) (?:document|doc|file|pdf|note|folder)s?\Z", re.IGNORECASE)
+_ARITHMETIC = re.compile(
+    r"""(?=.*\d.)(?!\d+\Z)(?: [\d\W] | [xのはをと万億]
+      | 平方根|階乗|乗|足す|たす|引く|ひく|掛ける|かける|割る|わる|いくつ|いくら|何|ですか
+      | what(?:'s)?|is|how[ ]much|the|of|plus|minus|times|divided[ ]by|square[ ]root|squared|sqrt )++\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASKS = re.compile(r"(?:[?？]|とは|[すのる]か|って何|は)[。\s]*\Z")
+_INTERROGATIVE = re.compile(
+    "何|なに|なぜ|どうして|どこ|どれ|どの|どんな|どちら|どう|いつ|いくつ|いくら|誰|だれ|(?:は|って)[?？]?\\Z"
+)
+_DESCRIBED = re.compile(r"(?:the )?\w+(?: \w+)? of [A-Z]\w+(?: [A-Z]\w+)*|[A-Z]\w+['’]s \w+s|[A-Z]\w+ [a-z]+s")
+_TO_COMPOSE = re.compile("(?:俳句|短歌|川柳|詩|物語|作文|日記|手紙|感想|予定|メモ|電話番号|住所|時刻|時間|会議)\\Z")
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """With `urls` those pages are read, and `topic` may be empty."""
+
+    topic: str
+    urls: tuple[str, ...] = ()
+
+
+def read_lookup(text: str, *, may_be_dictated: bool = False) -> Lookup | None:
+    """`text` is a task without the part that says where to save."""
+    urls = tuple(find_urls(text))
+    for url in sorted(urls, key=len, reverse=True):
+        text = text.replace(url, _URL)
+    if len(text) > MAX_TOPIC_CHARS:
+        return None
+    is_japanese = language_of(text) == "ja"
+    if urls and is_japanese:
+        text = _JAPANESE_PAGES.sub("", text).strip()
+    framed = (_JAPANESE if is_japanese else _ENGLISH).match(text)
+    topic = (framed["topic"] if framed else text).strip(" 、。")
+    if urls and not topic.strip(f"{_URL} ,<>").replace(f"{_URL} and ", "").strip(f"{_URL} and"):
+        return Lookup("", urls)
+    if not framed and topic in ("乱数", "サイコロ"):
+        return None
+    if (
+        not topic
+        or _URL in topic
+        or _NOT_A_TOPIC.search(_DOCUMENTS.sub("", _unquoted(topic)))
+        or _ARITHMETIC.match(topic)
+    ):
+        return None
+    # 「notes.txtを要約して」 is about the user's file, and 「robots.txtについて」 about the world.
+    names = "|".join(map(re.escape, find_file_names(topic)))
+    if names and not re.search(
+        f"(?:{names})(?:について|とは|の[書使作]|.*方法)|(?i:what is|about|how|introduction).*(?<! in )(?:{names})",
+        text,
+    ):
+        return None
+    if is_japanese and not _is_japanese_topic(_unquoted(topic), is_framed=bool(framed)):
+        return None
+    if may_be_dictated and not (framed or _names_a_subject(topic, is_japanese)):
+        return None
+    return Lookup(topic, urls)
+
+
+def _unquoted(topic: str) -> str:
+    return re.sub("「[^「」]*」|『[^『』]*』", "名前", topic)
+
+
+def _is_japanese_topic(topic: str, *, is_framed: bool) -> bool:
+    """A noun phrase or a question, with no second request in it."""
+    words = [word for word in morphemes(topic.rstrip("?？。 ")) if word.tags[0] != "空白"]
+    if not words or re.search("[。!！?？].", topic.rstrip("?？。 ")):
+        return False
+    is_question = bool((_ASKS.search(topic) or (is_framed and topic.endswith("か"))) and _INTERROGATIVE.search(topic))
+    is_one_word = is_framed and len(topic) <= 5 and re.fullmatch("[ぁ-んー]+[^もでとにをは]", topic)
+    if not (is_question or is_one_word or words[-1].tags[0] in ("名詞", "接尾辞") or topic[-1] in ")）"):
+        return False
+    is_greeting = words[0].tags[0] == "感動詞" and (len(words) == 1 or words[1].tags[0] != "名詞")
+    if is_greeting and not is_framed:
+        return False
+    return bool(is_one_word) or not _has_second_clause(words, is_question)
+
+
+def _has_second_clause(words: list[Morpheme], is_question: bool) -> bool:
+    for n, word in enumerate(words):
+        following = words[n + 1 : n + 3]
+        kinds = [each.tags[0] for each in following]
+        # An object with no verb after it: 「鮭を英語で」, 「乱数を生成」.
+        if word.surface == "を" and not any(each.tags[0] == "動詞" or each.surface == "比較" for each in words[n:]):
+            return True
+        if (
+            word.tags[0] != "動詞"
+            or is_question
+            or (n and words[n - 1].surface in ("に", "と") and len(word.surface) <= 2)
+        ):
+            continue  # the last is において, について or として
+        # 「歩いて行ける温泉」 is one phrase; 「俳句を作って鮭」 and 「調べ、送り」 are two.
+        if kinds[:1] == ["補助記号"] and following[0].surface == "、":
+            return True
+        if [each.surface for each in following[:1]] in (["て"], ["で"]) and kinds[1:] != ["動詞"]:
+            return True
+    return False
+
+
+def _names_a_subject(topic: str, is_japanese: bool) -> bool:
+    """「秋田の郷土料理をa.txtに」 asks for a report, where 「牛乳と卵をa.txtに」 dictates."""
+    if not is_japanese:
+        return bool(_DESCRIBED.fullmatch(topic))
+    words = morphemes(topic)
+    is_a_phrase = all(word.tags[0] in ("名詞", "接頭辞", "接尾辞") or word.surface == "の" for word in words)
+    of_a_place = words[0].tags[2] == "地名" and "の" in topic and not re.search(r"\d", topic)
+    return is_a_phrase and of_a_place and not _TO_COMPOSE.search(topic)

@@ -1,0 +1,90 @@
+"""The one reader of requests with no model. Each is a forecast, a report, pantry talk, or refused."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from research_agent.errors import SetupError
+from research_agent.i18n import tr
+from research_agent.models.failures import set_up_a_model
+from research_agent.offline.destination import Destination, read_destination
+from research_agent.offline.forecast import ForecastRequest, read_forecast_request
+from research_agent.offline.lookup import Lookup, read_lookup
+from research_agent.settings import Settings
+from research_agent.text.files import find_file_names, narrowed
+from research_agent.text.plain import language_of, shorten
+from research_agent.tools.bundles import chosen_names
+from research_agent.tools.research import check_destination
+
+MAX_TASK_CHARS = 2000
+
+
+class NotUnderstoodError(SetupError):
+    """Nothing was changed."""
+
+
+@dataclass(frozen=True)
+class Understood:
+    wanted: ForecastRequest | Lookup
+    destination: Destination | None = None
+
+
+def read_request(task: str, settings: Settings) -> Understood:
+    """Needs no network. Raises SetupError for all that is not understood whole, or that the settings do not allow."""
+    text = " ".join(narrowed(task).split())
+    understood = understand(text, forecasts=settings.uses_web) if len(text) <= MAX_TASK_CHARS else None
+    if understood is None:
+        raise _refusal(text[:MAX_TASK_CHARS])
+    if _bundles_for(understood.wanted, settings).isdisjoint(chosen_names(settings)):
+        raise NotUnderstoodError(
+            tr("None of the chosen bundles can do this without a model."), next_step=set_up_a_model()
+        )
+    if destination := understood.destination:
+        check_destination(destination.name, settings.output_dir, append=destination.append)
+        if isinstance(understood.wanted, ForecastRequest) and not destination.name.lower().endswith((".txt", ".md")):
+            raise SetupError(tr("A forecast is saved as plain text."), next_step=tr("Name a .txt or .md file."))
+    return understood
+
+
+def understand(text: str, *, forecasts: bool = True) -> Understood | None:
+    destination = read_destination(text) if find_file_names(text) else None
+    rest = destination.rest if destination else text
+    if forecast := read_forecast_request(rest) if forecasts else None:
+        is_clear = not find_file_names(rest) and (not destination or (forecast.fully_understood and rest[-1] != "も"))
+        return Understood(forecast, destination) if is_clear else None
+    lookup = read_lookup(rest, may_be_dictated=bool(destination and destination.may_be_dictated))
+    return Understood(lookup, destination) if lookup else None
+
+
+def _bundles_for(wanted: ForecastRequest | Lookup, settings: Settings) -> set[str]:
+    if isinstance(wanted, ForecastRequest):
+        return {"weather", "web", "research", "search"}
+    return {"research", "search", "wikipedia"} | ({"web"} if wanted.urls or settings.docs else set())
+
+
+def _refusal(text: str) -> NotUnderstoodError:
+    """Say what was understood, and give the command that does just that."""
+    ends = [match.end() for match in re.finditer(r"[てで。、,.?？]|(?= (?:and|but|then)\b)", text)][:12]
+    part = next(filter(None, (understand(text[:end].rstrip("、, ")) for end in ends if end < len(text))), None)
+    if (to := read_destination(text)) and to.may_be_dictated:
+        part = understand(to.rest, forecasts=False)
+    problem, names = (
+        tr("Without a model I did not understand all of this task, so nothing was changed."),
+        find_file_names(text),
+    )
+    if part is None or not (isinstance(part.wanted, ForecastRequest) or part.wanted.topic):
+        can = tr("Without one I can look a topic up, read a URL, give the weather and keep the pantry.")
+        return NotUnderstoodError(problem, next_step=f"{set_up_a_model()} {can}")
+    if isinstance(part.wanted, ForecastRequest):
+        understood, command = tr("Understood: a forecast."), ["run", part.wanted.text]
+    else:
+        understood = tr("Understood: look up {topic}.", topic=_quoted(part.wanted.topic))
+        command = ["research", part.wanted.topic, *(["-o", names[-1]] if names else [])]
+    if names and command[0] == "research":
+        understood += " " + tr("The file may be {name}; -o replaces it if it exists.", name=_quoted(names[-1]))
+    step = tr("For just that, run: {command}", command=shlex.join(["research-agent", *command]))
+    return NotUnderstoodError(f"{problem} {understood}", next_step=f"{step}\n{set_up_a_model()}")
+
+
+def _quoted(text: str) -> str:
+    return ("「{}」" if language_of(text) == "ja" else '"{}"').format(shorten(text, 80))
