@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from research_agent.cli.output import json_option, say, say_json
-from research_agent.errors import ToolError
+from research_agent.cli.output import json_option, note, say, say_json
+from research_agent.documents.readers.limits import MissingExtraError
+from research_agent.errors import SetupError, ToolError
+from research_agent.i18n import tr
 from research_agent.types import Document
 
 if TYPE_CHECKING:
@@ -24,14 +26,19 @@ def command(source: str, fresh: bool, as_json: bool) -> None:
     settings = load_settings()
     try:
         page = _read(source, fresh, settings)
+    except MissingExtraError as error:
+        problem = tr("Cannot read {source}: {reason}", source=source[:200], reason=error.problem)
+        raise SetupError(problem, next_step=error.next_step) from error
     except ToolError as error:
-        raise ToolError(f"Cannot read {source[:200]}: {error}") from error
+        raise ToolError(tr("Cannot read {source}: {reason}", source=source[:200], reason=error)) from error
     url, title, text, *links = map(settings.redact, (page.url, page.title, page.text, *page.links))
-    document = Document(url, title, text, tuple(links))
+    document = Document(url, title, text, tuple(links), page.published, tuple(map(settings.redact, page.notes)))
     if as_json:
         say_json(document)
     else:
         say(document.text)
+    for unread in document.notes:
+        note(unread)
 
 
 def _read(source: str, fresh: bool, settings: "Settings") -> Document:
@@ -44,10 +51,10 @@ def _read(source: str, fresh: bool, settings: "Settings") -> Document:
     if source and os.path.exists(path):  # noqa: PTH110
         from research_agent.documents.readers.extract import read_file
 
-        return read_file(path)
+        return read_file(path, settings.home)
     # A mistyped file name such as notes.log must not be taken for a host.
     if not ("://" in source or "：／／" in source or source.startswith("www.")):
-        raise ToolError("There is no such file, and it is not a URL that starts with https:// or http://.")
+        raise ToolError(tr("There is no such file, and it is not a URL that starts with https:// or http://."))
     url = clean_url(source)
 
     from research_agent.app.services import Services

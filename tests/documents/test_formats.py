@@ -65,7 +65,7 @@ LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11'
         (b"\x89PNG\r\n\x1a\n....", "an image"),
         (b"\x7fELF" + bytes(100), "binary"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "Office"),
-        (zipped("xl/workbook.xml", "<a/>"), "spreadsheet"),
+        (zipped("notes.txt", "a"), "zip archive"),
         (zipped("word/document.xml", " " * 30_000_000), "20 MB"),
         (zipped("word/document.xml", "<a/>")[:40], "damaged"),
         (b"[" * 100_000 + b"]" * 100_000, "100 levels"),

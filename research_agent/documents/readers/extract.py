@@ -1,32 +1,41 @@
 """From the bytes of a page or file to its main text. Each format's module is imported only when it is needed."""
 
 import contextlib
-import importlib
+import importlib.util
 import os
 import re
 import stat
 import threading
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.charset import decode_page
 from research_agent.documents.readers.lines import one_line
+from research_agent.documents.readers.stated import stated_date
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.text.plain import decode, shorten
 from research_agent.types import Document
 
 _MAX_TITLE_CHARS = 200
+_MAX_LINKS = 1000
 _LARGE_BYTES = 2_000_000
 _one_large_at_a_time = threading.Lock()  # so that memory stays bounded however many threads read
 
-_READABLE = "HTML, PDF, docx, JSON, CSV, XML and plain text can be read"
-_BINARIES = {
-    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*",
-    "an old or password-protected Office file": rb"\xd0\xcf\x11\xe0",
-    "a compressed archive": rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ",
-    "sound or video": rb"ID3[\x02-\x04]|OggS\x00|\x00...ftyp|RIFF....(?:WAVE|AVI )",
-}
+# What is looked for in a folder. Some need an extra, and are named as unread without it.
+SUFFIXES = (
+    *(".txt", ".md", ".markdown", ".html", ".htm", ".xhtml", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"),
+    *(".pdf", ".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm", ".ppsx", ".eml"),
+    *(".doc", ".xls", ".xlsb", ".ppt", ".odt", ".ods", ".odp", ".rtf", ".epub"),
+    *(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"),
+)
+_NEVER_TEXT = (".pdf", ".docx", ".xlsx", ".pptx")
+_PDF = re.compile(rb"(?:\A|\n)\W{0,8}%PDF-\d")
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|BM....\x00{4}", re.DOTALL)
+_LEGACY = (b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_ARCHIVE = re.compile(rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ")
+_RECORDING = re.compile(rb"ID3[\x02-\x04]|OggS\x00|\x00...ftyp|RIFF....(?:WAVE|AVI )", re.DOTALL)
 _CONTROL_BYTES = re.compile(rb"[\x00-\x06\x10-\x19]")
 _PROLOGUE = r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->)\s*+)*+"
 _HTML_START = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body|meta|title)[\s>]", re.I | re.S)
@@ -43,45 +52,31 @@ _KINDS = {
 }
 
 
-def extract(data: bytes, url: str, content_type: str = "") -> Document:
-    """The main text of a page or file, or a ToolError that says why there is none."""
-    limits.check_size(len(data), limits.MAX_FILE_BYTES)
+def extract(data: bytes, url: str, content_type: str = "", home: Path | None = None) -> Document:
+    """The main text of a page or file, or a ToolError that says why there is none. OCR is cached under `home`."""
+    document = _read(data, url, content_type, home, 0)
     name = _file_name(url)
-    suffix = PurePosixPath(name).suffix.lower()
-    if not data.strip():
-        raise ToolError("It is empty.")
-    if re.search(rb"(?:\A|\n)\W{0,8}%PDF-\d", data[:1024]):
-        from research_agent.documents.readers.pdf import read_pdf
-
-        document = read_pdf(data, url)
-    elif data.startswith(b"PK\x03\x04"):
-        from research_agent.documents.readers.word import read_word
-
-        with _one_large_at_a_time:
-            document = read_word(data, url)
-    else:
-        _refuse_binary(data, content_type.lower())
-        if suffix in (".pdf", ".docx") and not _is_web(url):
-            raise ToolError(f"It is damaged, or not really a {suffix} file.")
-        with _one_large_at_a_time if len(data) > _LARGE_BYTES else contextlib.nullcontext():
-            document = _read_text(data, url, content_type, suffix)
-    if not document.text.strip():
-        raise ToolError("It has no text.")
     title = one_line(document.title) or one_line(name if _is_web(url) else PurePosixPath(name).stem) or "untitled"
-    return Document(url, shorten(title, _MAX_TITLE_CHARS), document.text, document.links)
+    return replace(document, url=url, title=shorten(title, _MAX_TITLE_CHARS))
 
 
-def read_file(path: Path) -> Document:
+def read_file(path: Path, home: Path | None = None) -> Document:
     """The main text of a local file; its `url` is the path as given."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
-            raise ToolError("It is a folder." if stat.S_ISDIR(status.st_mode) else "It is not a regular file.")
+            raise ToolError(tr("It is a folder.") if stat.S_ISDIR(status.st_mode) else tr("It is not a regular file."))
         limits.check_size(status.st_size, limits.MAX_FILE_BYTES)
         data = path.read_bytes()
     except (OSError, ValueError) as error:
-        raise ToolError(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.") from error
-    return extract(data, os.fspath(path))
+        reason = getattr(error, "strerror", None) or error
+        raise ToolError(tr("It cannot be opened: {reason}.", reason=reason)) from error
+    return extract(data, os.fspath(path), home=home)
+
+
+def installed_extras() -> str:
+    """Changes when an extra is installed or removed, and with it what can be read."""
+    return " ".join(module for module in ("anydoc", "rapidocr") if importlib.util.find_spec(module))
 
 
 def warm_up() -> None:
@@ -93,15 +88,59 @@ def warm_up() -> None:
     importlib.import_module("trafilatura")
 
 
+def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: int) -> Document:
+    limits.check_size(len(data), limits.MAX_FILE_BYTES)
+    limits.check_count(depth, limits.MAX_MAIL_DEPTH, tr("mails inside each other"))
+    if not data.strip():
+        raise ToolError(tr("It is empty."))
+    suffix = PurePosixPath(_file_name(url)).suffix.lower()
+    if file := _read_binary(data, url, home):
+        links = tuple(dict.fromkeys(link for link in file.links if _is_web(link)))[:_MAX_LINKS]
+        document = replace(file, links=links, published=file.published or stated_date(file.text))
+    elif content_type.lower().startswith("message/rfc822") or (suffix == ".eml" and not data.lstrip().startswith(b"<")):
+        from research_agent.documents.readers.mail import read_mail
+
+        # An attachment counts as from the web if the mail does.
+        document = read_mail(data, url, lambda part, name, kind: _read(part, f"{url}/{name}", kind, home, depth + 1))
+    else:
+        _refuse_binary(data, content_type.lower())
+        if suffix in _NEVER_TEXT and not _is_web(url):
+            raise ToolError(tr("It is damaged, or not really a {suffix} file.", suffix=suffix))
+        with _one_large_at_a_time if len(data) > _LARGE_BYTES else contextlib.nullcontext():
+            document = _read_text(data, url, content_type, suffix)
+    if not document.text or document.text.isspace():
+        raise ToolError(" ".join([tr("It has no text."), *document.notes]))
+    return document
+
+
+def _read_binary(data: bytes, url: str, home: Path | None) -> Document | None:
+    if _PDF.search(data[:1024]):
+        from research_agent.documents.readers.pdf import read_pdf
+
+        return read_pdf(data, url, home)
+    if _IMAGE.match(data):
+        from research_agent.documents.readers.ocr import read_image
+
+        return read_image(data, url, home)
+    if data.startswith(b"PK\x03\x04"):
+        from research_agent.documents.readers.packed import read_packed as read
+    elif data.startswith(_LEGACY):
+        from research_agent.documents.readers.legacy import read_legacy as read
+    else:
+        return None
+    with _one_large_at_a_time:
+        return read(data, url)
+
+
 def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Document:
     from research_agent.documents.readers import textual
 
     limits.check_size(len(data), limits.MAX_TEXT_BYTES)
     subtype = re.split("[/+]", content_type.partition(";")[0].strip().lower())[-1]
     stated = _KINDS.get(subtype) or _KINDS.get(suffix[1:])
-    text = decode_page(data, content_type) if _is_web(url) or stated in ("html", "xml") else decode(data)
+    text = decode(data, content_type if stated in ("html", "xml") else "")  # servers often mislabel Shift_JIS CSV
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    limits.check_count(text.count("\n"), limits.MAX_LINES, "lines")
+    limits.check_count(text.count("\n"), limits.MAX_LINES, tr("lines"))
     kind = _kind(text, stated, _KINDS.get(suffix[1:]))
     if kind == "html":
         from research_agent.documents.readers.webpage import read_html
@@ -139,15 +178,16 @@ def _kind(text: str, stated: str | None, by_suffix: str | None) -> str:
 
 
 def _refuse_binary(data: bytes, content_type: str) -> None:
-    what = next((what for what, magic in _BINARIES.items() if re.match(magic, data, re.DOTALL)), None)
     head = data[:4096]
-    if not what and content_type.startswith("image/"):
-        what = "an image"
+    if _ARCHIVE.match(head):
+        raise ToolError(tr("It is a compressed archive; unpack it first."))
+    if content_type.startswith("image/") or head[4:11] in (b"ftyphei", b"ftypavi"):
+        raise ToolError(tr("It is an image of a kind that cannot be read; save it as PNG or JPEG."))
+    if _RECORDING.match(head):
+        raise ToolError(tr("It is sound or video, not text."))
     # UTF-16 text is full of such bytes, and starts with a byte order mark.
-    if not what and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        what = "binary data" if len(_CONTROL_BYTES.findall(head)) > len(head) / 50 else None
-    if what:
-        raise ToolError(f"It is {what}, not text ({_READABLE}).")
+    if not head.startswith((b"\xff\xfe", b"\xfe\xff")) and len(_CONTROL_BYTES.findall(head)) > len(head) / 50:
+        raise ToolError(tr("It is binary data, not a document of a kind that can be read."))
 
 
 def _is_web(url: str) -> bool:

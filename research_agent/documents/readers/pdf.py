@@ -1,70 +1,69 @@
-"""PDF text, from worker processes: only a process can be held to a time and a memory limit."""
+"""PDF text, with OCR for the pages that are pictures, and a note for each kind of page that was not read."""
 
-import atexit
-import contextlib
-import json
-import subprocess
-import sys
-import threading
+from collections import defaultdict
+from pathlib import Path
 
-from research_agent.documents.readers import limits
+from research_agent.documents.readers import limits, ocr
+from research_agent.documents.readers.lines import place_line
+from research_agent.documents.readers.stated import number_ranges
+from research_agent.documents.readers.workers import Workers
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
+from research_agent.text.plain import squash
 from research_agent.types import Document
 
-_WORKERS = 2
-_turns = threading.Semaphore(_WORKERS)
-_idle: list[subprocess.Popen[bytes]] = []
+_workers = Workers("pdf_worker", 2)
 
 
-def read_pdf(data: bytes, url: str) -> Document:
-    with _turns:
-        worker = _take_worker()
-        reply = None
-        try:
-            reply = _ask(worker, data)
-        finally:
-            if reply and "text" in reply:
-                _idle.append(worker)
-            else:
-                _stop(worker)
+def read_pdf(data: bytes, url: str, home: Path | None) -> Document:
+    reply = _workers.ask(data, limits.MAX_PDF_SECONDS)
     if reply is None:
-        raise limits.OutOfTimeError(f"The PDF could not be read within the limit of {limits.MAX_PDF_SECONDS} seconds.")
+        seconds = limits.MAX_PDF_SECONDS
+        raise limits.OutOfTimeError(tr("The PDF could not be read within the limit of {n} seconds.", n=seconds))
     if "error" in reply:
-        raise ToolError(reply["error"])
-    return Document(url, reply["title"], reply["text"])
+        raise _refusal(reply["error"])
+    texts: list[str] = reply["texts"]
+    pages: defaultdict[str, list[int]] = defaultdict(list)
+    for number, state in enumerate(reply["states"], 1):
+        pages[state].append(number)
+    for number in pages["unmapped"]:
+        texts[number - 1] = ""
+    for number in pages["recognised"]:
+        texts[number - 1] = f"{place_line('OCR')}\n{texts[number - 1]}"
+    notes: list[str] = []
+    if scans := sorted(pages["picture"] + pages["unmapped"]):
+        if ocr.is_installed():
+            recognised, notes = ocr.recognise(data, scans, url, home)
+            for number, text in recognised.items():
+                texts[number - 1] = _with_recognised(texts[number - 1], text)
+        elif not any(texts):
+            what = tr("The PDF is scanned images, or its fonts do not say which characters they draw.")
+            raise limits.MissingExtraError(what, "ocr")
+        else:
+            what = tr("Pages that are pictures or in unknown fonts were not read: {pages}.", pages=number_ranges(scans))
+            notes.append(str(limits.MissingExtraError(what, "ocr")))
+    if numbers := number_ranges(pages["gaps"]):
+        notes.append(
+            tr("Characters that could not be decoded are shown as \ufffd on these pages: {pages}.", pages=numbers)
+        )
+    if numbers := number_ranges(pages["damaged"]):
+        notes.append(tr("Damaged pages were not read: {pages}.", pages=numbers))
+    # One page still gets a form feed, so that its passages have a page number.
+    text = "\f".join(texts) + "\f" * (len(texts) == 1)
+    return Document(url, reply["title"], text, tuple(reply["links"]), reply["published"], tuple(notes))
 
 
-def _take_worker() -> subprocess.Popen[bytes]:
-    with contextlib.suppress(IndexError):
-        while (worker := _idle.pop()).poll() is not None:
-            _stop(worker)
-        return worker
-    # -P keeps the current folder off the import path.
-    command = [sys.executable, "-P", "-m", "research_agent.documents.readers.pdf_worker"]
-    try:
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    except OSError as error:
-        raise ToolError(f"The PDF reader could not be started: {error}.") from error
+def _with_recognised(typed: str, recognised: str) -> str:
+    """What was typed on the page is exact, so OCR adds only the rest."""
+    known = squash(typed)
+    lines = [line for line in recognised.split("\n") if squash(line.lstrip("#")) not in known]
+    return "\n".join(filter(None, [typed, place_line("OCR"), *lines])) if lines else typed
 
 
-def _ask(worker: subprocess.Popen[bytes], data: bytes) -> dict[str, str] | None:
-    """The worker's reply, or None if it ended itself at the time limit."""
-    assert worker.stdin and worker.stdout
-    try:
-        worker.stdin.write(f"{len(data)} {limits.MAX_PDF_SECONDS}\n".encode())
-        worker.stdin.write(data)
-        worker.stdin.flush()
-        return dict(json.loads(worker.stdout.readline()))
-    except (OSError, ValueError):
-        return None
-
-
-def _stop(worker: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(OSError), worker:
-        worker.kill()
-
-
-@atexit.register
-def _stop_idle() -> None:
-    while _idle:
-        _stop(_idle.pop())
+def _refusal(error: str) -> ToolError:
+    return {
+        "pages": limits.too_many(limits.MAX_PDF_PAGES, tr("pages")),
+        "memory": limits.too_large_unpacked(limits.MAX_PDF_MEMORY_BYTES),
+        "encrypted": ToolError(tr("The PDF is encrypted; save a copy without the password.")),
+        "damaged": ToolError(tr("The PDF is damaged or cut off.")),
+    }[error]

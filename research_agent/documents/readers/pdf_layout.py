@@ -1,145 +1,117 @@
-"""From the glyphs of a PDF page, in the order drawn, to paragraphs.
-
-The order drawn is nearly always the reading order, in columns and vertical writing too, where pdfminer's own
-layout analysis is slow and shuffles lines.
-"""
+"""From the glyphs and strokes of a page to its paragraphs and tables."""
 
 import itertools
 import re
 import statistics
-import unicodedata
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import defaultdict
+from dataclasses import dataclass, field
 
-from research_agent.documents.readers.lines import LIST_MARK, body_line, is_wide, one_line, rejoin
+from research_agent.documents.readers.lines import LIST_MARK, is_wide, rejoin
+from research_agent.documents.readers.pdf_lines import Box, Glyph, Line, follows, lines_of, without_overprints
+from research_agent.documents.readers.pdf_strokes import with_fractions, without_struck
+from research_agent.documents.readers.pdf_tables import aligned_tables, ruled_tables
 
-# Ligatures, radicals that stand in for kanji, and punctuation turned for vertical writing.
-_LOOKALIKES = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf\ufe10-\ufe19\ufe35-\ufe44]")
+FULL_STOPS = "。．.!?！？:："
 _RUBY = re.compile("[ぁ-ゖァ-ー ]+")
-_PAGE_NUMBER = re.compile(r"[-‐–—－ ]*\d{1,4}[-‐–—－ ]*")
 _NEIGHBOURS = 4
-
-
-class Glyph(NamedTuple):
-    text: str
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-
-class _Span(NamedTuple):
-    """A box as a reader meets it: `start` to `end` along the line, `near` to `far` from one line to the next."""
-
-    start: float
-    end: float
-    near: float
-    far: float
+_DOWNWARDS = 270
 
 
 @dataclass
-class _Line:
+class Block:
+    """A paragraph, or with `grid` a table."""
+
     text: str
-    span: _Span
     size: float
-    vertical: bool
+    grid: list[list[str]] = field(default_factory=list)
+    sides: tuple[float, float] = (0, 0)
+    edge: float = 1  # how far it stands from the top or bottom of the page, in pages; 1 unless it is set apart there
+    is_spread: bool = False  # it is in several pieces, across the page
+    is_last: bool = False  # nothing stands under it
+    is_cut_off: bool = False  # it stops at the margin, in the middle of a sentence
 
 
-def page_text(glyphs: list[Glyph]) -> str:
-    lines = _lines(glyphs)
-    if not lines:
-        return ""
-    usual = statistics.median(glyph.top - glyph.bottom for glyph in glyphs)
-    lines = [line for line in lines if not (line.size < 0.6 * usual and _RUBY.fullmatch(line.text))]
-    paragraphs: list[list[str]] = []
+def page_blocks(glyphs: list[Glyph], strokes: list[Box], page: Box) -> list[Block]:
+    """Text is read in each direction that it runs in, the commonest first."""
+    blocks = []
+    for turn, turned in sorted(_by_turn(without_overprints(glyphs)).items(), key=lambda each: -len(each[1])):
+        if turn:
+            turned = [Glyph(glyph.text, *Box(*glyph[1:5]).upright(turn), glyph.order) for glyph in turned]
+        rules = [] if turn % 90 else [stroke.upright(turn) for stroke in strokes]
+        tables, rest = ruled_tables(with_fractions(without_struck(turned, rules), rules), rules)
+        usual = statistics.median(glyph.height for glyph in turned)
+        lines = [line for line in lines_of(rest) if not (line.size < 0.6 * usual and _RUBY.fullmatch(line.text))]
+        blocks += _paragraphs(aligned_tables(lines + tables), page.upright(turn))
+    return blocks
+
+
+def _by_turn(glyphs: list[Glyph]) -> dict[int, list[Glyph]]:
+    """Latin letters and brackets lie on their side within vertical writing, and belong to it."""
+    found: defaultdict[int, list[Glyph]] = defaultdict(list)
+    runs = [list(run) for _, run in itertools.groupby(glyphs, key=lambda glyph: glyph.turn)]
+    for n, run in enumerate(runs):
+        joints = [(a[-1], b[0]) for a, b in itertools.pairwise(runs[max(n - 1, 0) : n + 2])]
+        is_inline = any(follows(a, b, True) and abs(a.bottom - b.top) < a.right - a.left for a, b in joints)
+        found[0 if run[0].turn == _DOWNWARDS and is_inline else run[0].turn] += run
+    return found
+
+
+def _paragraphs(lines: list[Line], page: Box) -> list[Block]:
+    groups: list[tuple[list[Line], list[Line]]] = []
     for n, line in enumerate(lines):
-        if n and _continues(lines[n - 1], line, lines[max(n - _NEIGHBOURS, 0) : n + _NEIGHBOURS]):
-            paragraphs[-1].append(line.text)
-        else:
-            paragraphs.append([line.text])
-    texts = [rejoin(paragraph) for paragraph in paragraphs]
-    if len(texts) > 1 and _PAGE_NUMBER.fullmatch(texts[-1]) and lines[-1].span.near > lines[-2].span.far + 2 * usual:
-        texts.pop()
-    return "\n".join(map(body_line, texts))
+        around = [other for other in lines[max(n - _NEIGHBOURS, 0) : n + _NEIGHBOURS] if not other.grid]
+        is_text = n and not line.grid and not lines[n - 1].grid
+        paragraph = groups.pop()[0] if is_text and _continues(lines[n - 1], line, around) else []
+        paragraph.append(line)
+        groups.append((paragraph, around))
+    heights = sorted(_heights(line) for line in lines)
+    lowest = sorted(far for _, far in heights)
+    blocks = []
+    for paragraph, around in groups:
+        first, last = paragraph[0], paragraph[-1]
+        block = Block(rejoin([line.text for line in paragraph]), first.size, first.grid, first.span[:2])
+        if not first.grid:
+            block.is_spread = len(first.cells) > 2
+            block.is_cut_off = last.text[-1] not in FULL_STOPS and _is_full(last, last.text[-1] * 10, around)
+        if len(paragraph) == 1 and not first.grid and not first.vertical:
+            near, far = first.span[2:]
+            # A header or footer is one of the outer lines, with a gap on its inner side.
+            under = next((top for top, _ in heights[:12] if top > far - 0.3 * first.size), far + first.size)
+            over = next((end for end in lowest[:-13:-1] if end < near + 0.3 * first.size), near - first.size)
+            from_top, from_bottom = page.top + far, -page.bottom - near
+            if (under - far if from_top < from_bottom else near - over) >= 0.8 * first.size:
+                block.edge = min(from_top, from_bottom) / (page.top - page.bottom)
+            block.is_last = len(lines) > 1 and far >= lowest[-1] and near - lowest[-2] > 2 * first.size
+        blocks.append(block)
+    return blocks
 
 
-def _span(glyph: Glyph, vertical: bool) -> _Span:
-    if vertical:
-        return _Span(-glyph.top, -glyph.bottom, -glyph.right, -glyph.left)
-    return _Span(glyph.left, glyph.right, -glyph.top, -glyph.bottom)
+def _heights(line: Line) -> tuple[float, float]:
+    return line.span[:2] if line.vertical else line.span[2:]
 
 
-def _follows(last: Glyph, glyph: Glyph, vertical: bool) -> bool:
-    a, b = _span(last, vertical), _span(glyph, vertical)
-    overlap = min(a.far, b.far) - max(a.near, b.near)
-    return overlap > 0.4 * min(a.far - a.near, b.far - b.near) and b.end > a.start + 0.1 * (a.end - a.start)
-
-
-def _lines(glyphs: list[Glyph]) -> list[_Line]:
-    runs: list[tuple[list[Glyph], bool]] = []
-    n = 0
-    while n < len(glyphs):
-        vertical = _starts_vertical(glyphs[n : n + 3])
-        run = [glyphs[n]]
-        n += 1
-        while n < len(glyphs) and (_follows(run[-1], glyphs[n], vertical) or _is_inset(run[-1], glyphs[n], vertical)):
-            if not _is_overprint(run[-1], glyphs[n]):
-                run.append(glyphs[n])
-            n += 1
-        runs.append((run, vertical))
-    return [line for run, vertical in runs if (line := _line(run, vertical)).text]
-
-
-def _starts_vertical(glyphs: list[Glyph]) -> bool:
-    if len(glyphs) < 2 or not any(is_wide(glyph.text) for glyph in glyphs):
+def _is_full(line: Line, following: str, around: list[Line]) -> bool:
+    """Whether `line` reaches the margin, so that the start of the text `following` would not have fitted."""
+    column = [other.span for other in around if other.vertical == line.vertical and other.span.overlap(line.span) > 0]
+    margin = max((span.end for span in column), default=line.span.end)
+    # The next word, or a character or two that may not start a line.
+    slack = line.size * (2.5 if is_wide(following[0]) else 2 + 0.6 * len(following.partition(" ")[0][:20]))
+    if margin - line.span.end > slack or line.span.length < 8 * line.size:
         return False
-    first, second, third = glyphs[0], glyphs[1], glyphs[-1]
-    goes_down = _follows(first, second, True) and not _follows(first, second, False)
-    return goes_down and (third is second or not _follows(second, third, False))
+    # Of a few short lines, as in verse or on a slide, the longest is not wrapped.
+    return line.span.length >= 28 * line.size or sum(margin - span.end <= slack for span in column) >= 2
 
 
-def _is_inset(last: Glyph, glyph: Glyph, vertical: bool) -> bool:
-    """Digits set side by side within a vertical line."""
-    return vertical and glyph.text.isascii() and last.text.isascii() and abs(glyph.left - last.right) < 1
-
-
-def _is_overprint(last: Glyph, glyph: Glyph) -> bool:
-    """Bold is often faked by drawing each glyph again, slightly aside."""
-    shift = abs(glyph.left - last.left) + abs(glyph.top - last.top)
-    return glyph.text == last.text and shift < 0.2 * (last.right - last.left)
-
-
-def _line(run: list[Glyph], vertical: bool) -> _Line:
-    spans = [_span(glyph, vertical) for glyph in run]
-    size = statistics.median(span.far - span.near for span in spans)
-    parts = [run[0].text]
-    for n in range(1, len(run)):
-        spaced = is_wide(run[n].text) or is_wide(run[n - 1].text)
-        if spans[n].start - spans[n - 1].end > size * (0.8 if spaced else 0.15):
-            parts.append(" ")
-        parts.append(run[n].text)
-    text = _LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), "".join(parts))
-    inked = [span for span, glyph in zip(spans, run, strict=True) if glyph.text.strip()] or spans
-    return _Line(one_line(text), inked[0]._replace(end=inked[-1].end), size, vertical)
-
-
-def _continues(last: _Line, line: _Line, around: list[_Line]) -> bool:
+def _continues(last: Line, line: Line, around: list[Line]) -> bool:
     """Whether `last` was wrapped into `line`: it reaches the margin, and `line` starts nothing new."""
     size = last.size
     if last.vertical != line.vertical or abs(line.size - size) > 0.15 * size or LIST_MARK.match(line.text):
         return False
+    if not _is_full(last, line.text, around) or (len(last.cells) > 1 and len(line.cells) > 1 and not line.vertical):
+        return False
     step = line.span.near - last.span.near
-    finished = last.text[-1] in "。．.!?！？:："
-    column = [other.span for other in around if other.vertical == last.vertical and _overlap(other.span, last.span)]
-    margin = max((span.end for span in column), default=last.span.end)
-    # The next word, or a character or two that may not start a line, would not have fitted.
-    slack = size * (2.5 if is_wide(line.text[0]) else 2 + 0.6 * len(line.text.partition(" ")[0][:20]))
-    if margin - last.span.end > slack or last.span.end - last.span.start < 8 * size:
-        return False
-    # Of a few short lines, as in verse or on a slide, the longest is not wrapped.
-    if last.span.end - last.span.start < 28 * size and sum(margin - span.end <= slack for span in column) < 2:
-        return False
-    if not _overlap(last.span, line.span):  # the top of the next column
+    finished = last.text[-1] in FULL_STOPS
+    if last.span.overlap(line.span) <= 0:  # the top of the next column
         return not finished and step < 0 and line.span.start > last.span.end and len(line.text) > 10
     if not 0 < step < 2.4 * size or line.span.start > last.span.start + 10 * size:
         return False
@@ -148,10 +120,6 @@ def _continues(last: _Line, line: _Line, around: list[_Line]) -> bool:
         usual = min((other for other in steps if other > 0.8 * size), default=step)
         return line.span.start < last.span.start + 0.5 * size and step < 1.2 * usual
     return not (_is_row(last.text) and _is_row(line.text))
-
-
-def _overlap(a: _Span, b: _Span) -> bool:
-    return min(a.end, b.end) > max(a.start, b.start)
 
 
 def _is_row(text: str) -> bool:
