@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from research_agent.errors import AmbiguousError, ToolError
@@ -17,8 +18,8 @@ from research_agent.threads import background
 from research_agent.types import Language, Source
 from research_agent.weather.days import JST
 from research_agent.weather.describe import describe, describe_for_phone
+from research_agent.weather.finder import AmbiguousPlaceError, UnknownPlaceError
 from research_agent.weather.forecast import Forecast
-from research_agent.weather.gazetteer import AmbiguousPlaceError, UnknownPlaceError
 from research_agent.weather.places import PREFECTURES
 from research_agent.weather.urls import url_in
 from research_agent.weather.when import When
@@ -138,11 +139,12 @@ def complete_request(request: ForecastRequest, reply: str, weather: "Weather") -
         return None
     choices = (_choices(unclear, weather) if unclear else mentions.names) or []
     numbered = {str(number): choice for number, choice in enumerate(choices[:MAX_CHOICES], 1)}
-    fitting = [choice for choice in choices if choice.startswith(answer)]
-    guesses = [numbered.get(answer), *(fitting if len(fitting) == 1 else [])]
-    if unclear and weather.knows(unclear):
-        guesses.append(f"{answer} {unclear}")  # 広島 after 府中 is that 府中, not the prefecture
-    place = next((guess for guess in [*guesses, answer] if guess and weather.knows(guess)), None)
+    is_clear = _choices(answer, weather) is None
+    start = weather.find(answer).label if is_clear else answer  # 広島 after 府中 is that 府中, not the prefecture
+    fitting = [choice for choice in choices if choice.startswith(start)]
+    place = numbered.get(answer) or (fitting[0] if len(fitting) == 1 else None)
+    if not place and weather.knows(answer, districts=is_clear):
+        place = answer
     return replace(request, places=tuple(place if name == unclear else name for name in names)) if place else None
 
 
@@ -174,7 +176,7 @@ def _has_several_parts(words: str, weather: "Weather") -> bool:
         return "T" in kinds_of(words_of(_plain(words)))
     if not words.strip() or "://" in words or words.strip().isdigit() or len(words) > MAX_QUESTION_LENGTH:
         return False
-    mentions = mentions_in(_plain(words), weather.knows, strictly=True)
+    mentions = _mentions_in(_plain(words), weather, strictly=True)
     return bool(mentions.times or mentions.names[1:] or read_forecast_request(words))
 
 
@@ -201,16 +203,29 @@ def _mentions(request: ForecastRequest, weather: "Weather") -> Mentions:
     question = _plain(request.text)[:MAX_QUESTION_LENGTH]
     if (url := url_in(request.text)) and not request.places:
         try:
-            mentions = mentions_in(question, weather.knows, strictly=False)
+            mentions = _mentions_in(question, weather, strictly=False)
         except ToolError:  # a URL can be read without JMA's list of places
             return Mentions([url], mentions_in(question, lambda _: False, strictly=False).times)
         named = [name for name in mentions.names if not mentions.doubt and _choices(name, weather) is None]
         is_narrower = any(not _PREFECTURE.fullmatch(name) for name in named)
         return Mentions(named if is_narrower else [url], mentions.times)
-    mentions = mentions_in(question, weather.knows, strictly=request.fully_understood)
+    mentions = _mentions_in(question, weather, strictly=request.fully_understood)
     if request.places:
         return Mentions([place for place in request.places if place.strip()], mentions.times, not any(request.places))
     return mentions
+
+
+def _mentions_in(question: str, weather: "Weather", *, strictly: bool) -> Mentions:
+    """Districts count only where a name is left unknown without them, since any word may be one somewhere."""
+    mentions = mentions_in(question, partial(weather.knows, districts=False), strictly=strictly)
+    unknown = [name for name in mentions.names if not weather.knows(name, districts=False)]
+    if not unknown:
+        return mentions
+
+    def is_place(name: str) -> bool:
+        return weather.knows(name, districts=name in unknown[0] or unknown[0] in name)
+
+    return mentions_in(question, is_place, strictly=strictly)
 
 
 def _choices(name: str, weather: "Weather") -> list[str] | None:
@@ -240,7 +255,8 @@ def _describes_something_else(text: str, words: Sequence[Word]) -> bool:
         return False
     if text[words[at].start].isascii() and text[words[0].start].isascii():
         return not ("i" in kinds[:at] or "." in kinds[:at] or re.fullmatch("W[T_,]*N[T_.]*", kinds))
-    return not re.search("[_,.]", kinds[:at])
+    is_topic = text.startswith("は", words[0].end) and re.fullmatch("Wf[Tn]*N[^Nh]*", kinds)  # 天気は東京どう？
+    return not (is_topic or re.search("[_,.]", kinds[:at]))
 
 
 def _has_only_names(text: str, words: Sequence[Word]) -> bool:
@@ -253,10 +269,10 @@ def _has_only_names(text: str, words: Sequence[Word]) -> bool:
     names = text[words[unknown.start()].start : words[unknown.end() - 1].end]
     if names.isascii() and not names[0].isdigit():
         return bool(re.fullmatch("N(?:[_,&]+N){0,5}", unknown[0]) and (before[-2:] in ("i_", "W_") or not before))
-    if not re.match("[Tnf_,]*[WS]", after) and not re.fullmatch("[^Nh]*[WS][Tf]*[_,.]+", before):
+    if not re.match("[Tnf_,&]*[WS]", after) and not re.fullmatch("[^Nh]*[WS][Tf]*[_,.]+", before):
         return False
     names = re.sub("の?(?:天気|気温)(?=[と、])", "", names)
     name = "(?:[^ぁ-ゖ、, ]+(?:[がつ][^ぁ-ゖ、, ]+|[ぁ-ゖ]{2,5}[市町])?)"
-    within = f"(?:{_PREFECTURE.pattern}の)?"
-    is_list = re.fullmatch(f"{within}{name}(?:(?:[とや]|[、, ]+){within}{name})*|[ぁ-ゖ]{{1,8}}[市町村区]?", names)
+    within = f"(?:{_PREFECTURE.pattern}[の ])?"
+    is_list = re.fullmatch(f"{within}{name}(?:[とや、,] ?{within}{name})*|[ぁ-ゖ]{{1,8}}[市町村区]?", names)
     return bool(is_list) and not re.search("[WS]", kinds_of(words_of(names)))

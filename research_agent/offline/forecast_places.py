@@ -23,7 +23,7 @@ _DESTINATION = re.compile("[にへ]|まで|行[くきっ]")
 _LIST = "P(?:[&,_]+P)*"
 _BEFORE_WEATHER = re.compile(f"({_LIST})[Tnf_,]*[WS]")
 _AFTER_WEATHER = re.compile(f"[WS][Tf_,.]*i_({_LIST})")
-_NAME_BEFORE_WEATHER = re.compile("(?:P[n_]?)?(?:(?:^[hf]+)?N(?=[Tnf_]*[WS])|[Nh][Nhf]*(?=n[Tn]*W))")
+_NAME_BEFORE_WEATHER = re.compile("(?:P[n_]?)?(?:(?:^[hf]+)?N(?=[Tnf_]*[WS])|(?:[Nh][Nhf]*[hf]|h)(?=n[Tn]*W))")
 _NAME_AFTER_WEATHER = re.compile("(?<=i_)N(?:_N)*|(?<=[WS]_)N(?=[T_.]*$)")
 _NAME_IN_LIST = re.compile("N(?=_?&_?P)|(?<=P&)N|(?<=P_&_)N")
 
@@ -48,13 +48,21 @@ def mentions_in(text: str, is_place: Callable[[str], bool], *, strictly: bool) -
     def each(kind: str, start: int = 0, end: int = len(words)) -> list[str]:
         return list(dict.fromkeys(written(at, at + 1) for at in range(start, end) if kinds[at] == kind))
 
+    def whole_name(start: int, end: int) -> Mentions:
+        """With a kanji that was taken for a word of its own: the 朝 of 朝里."""
+        is_joined = start > 0 and kinds[start - 1] in "TSf" and re.fullmatch("[一-鿿]", written(start - 1, start))
+        return Mentions([written(start - 1 if is_joined else start, end)], times)
+
     places, times = each("P"), each("T")
-    if not (unknown := re.search("(?:P[n_]?)?[Nh](?:[Nhf_]*[Nh])?", kinds)):
+    if within := re.search("PnP", kinds):  # 京都の大宮 is one place, and not the 大宮 that is known by itself
+        return whole_name(*within.span())
+    unknown = re.search("(?:P[n_]?)?[Nh](?:[Nhf_]*[Nh])?", kinds)
+    if not unknown and not re.search("P[^PWS]*f[^PWS]*P", kinds):  # as in 東京にいるが大阪の天気は
         return Mentions(places, times)
-    if strictly:
-        return Mentions([written(*unknown.span())], times)
+    if unknown and strictly:
+        return whole_name(*unknown.span())
     if name := _unknown_name(text, words):
-        return Mentions([written(*name)], times)
+        return whole_name(*name)
     if lists := [found.span(1) for found in list(_AFTER_WEATHER.finditer(kinds)) or _BEFORE_WEATHER.finditer(kinds)]:
         # With unknown words about, a second list or a later place may take the first back: 京都の天気じゃなくて大阪.
         is_clear = len(lists) == 1 and "P" not in kinds[lists[0][1] :]

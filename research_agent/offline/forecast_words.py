@@ -46,6 +46,7 @@ _KINDS = {
     "T": TIME,
     "S": _SKY,
     "i": "in|for|at|of|around|near",
+    "h": "では?な[くい]て?|より",  # made of known syllables, but they turn the meaning
     "f": _OTHER,
     "n": "の|'s",
     "&": "および|及び|と|や|and|&",

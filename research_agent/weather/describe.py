@@ -54,6 +54,12 @@ _WORDS = {
     "week": ("週間予報の区域: {}", "Weekly forecast area: {}"),
     "warnings": ("警報・注意報", "Warnings and advisories"),
     "none": ("発表なし", "none in force"),
+    "none but rivers": ("河川の氾濫を除き、発表なし", "none in force, river floods aside"),
+    "floods": ("河川の氾濫警報・注意報", "River flood warnings"),
+    "floods nearby": (
+        "同じ都道府県内の河川（対象の市区町村は不明）: {}",
+        "Rivers in the same prefecture (JMA does not say which towns): {}",
+    ),
     "overview": ("概況", "Overview"),
     "forecast": ("予報", "Forecast"),
     "failed": ("取得できませんでした", "could not be fetched"),
@@ -71,7 +77,7 @@ def describe(
     # The table itself is the answer for a longer stretch.
     answer = words.days(forecast, when) if len(when.days) <= _DAYS_REPEATED else ()
     blocks = [
-        [*words.heading(forecast), *answer, *words.out_of_range(forecast, when), words.warnings(forecast)],
+        [*words.heading(forecast), *answer, *words.out_of_range(forecast, when), *words.warnings(forecast)],
         [*words.table(forecast.days), *words.notes(forecast)],
         [words.overview(forecast, "\n")],
         [*words.namesakes(forecast), f"{words['credit']} {forecast.url}"],
@@ -91,7 +97,7 @@ def describe_for_phone(
         *words.age(forecast),
         *(words.days(forecast, wanted) if forecast.days else [words.overview(forecast, " ")]),
         *words.out_of_range(forecast, wanted),
-        words.warnings(forecast),
+        *words.warnings(forecast),
         *words.namesakes(forecast),
         words["credit"],
     ]
@@ -104,7 +110,7 @@ def describe_briefly(forecast: Forecast, *, language: Language = "ja", today: da
     overview = words.overview(forecast, " ")
     lines = [
         *words.heading(forecast),
-        words.warnings(forecast),
+        *words.warnings(forecast),
         *(map(words.line, forecast.days) if forecast.days else words.table([])),
         *words.stations(forecast.days),
         shorten(overview, BRIEF_OVERVIEW_LENGTH) if forecast.days else overview,
@@ -191,13 +197,27 @@ class _Wording:
                 day=self["onwards"].format(day) if beyond[1:] else day, last=self._calendar(last)
             )
 
-    def warnings(self, forecast: Forecast) -> str:
+    def warnings(self, forecast: Forecast) -> Iterator[str]:
+        """What could not be fetched is never shown as none in force."""
+        floods = forecast.floods or []
+        details = {name: list(parts) for name, parts in forecast.warning_parts.items()}
+        for flood in floods:
+            details.setdefault(flood.name, []).append(flood.river)
+        in_force = dict.fromkeys(flood.name for flood in floods) if forecast.warnings is None else forecast.warnings
+        names = "、".join(name + _bracketed(details.get(name, [])) for name in in_force)
         if forecast.warnings is None:
-            return f"{self['warnings']}: {self['failed']}{self['check']}"
-        parts = {name: f"（{'、'.join(parts)}）" for name, parts in forecast.warning_parts.items()}
-        names = "、".join(name + parts.get(name, "") for name in forecast.warnings)
-        scope = f"（{forecast.warnings_for}）" if forecast.warnings_for not in forecast.area else ""
-        return f"{self['warnings']}{scope}: {names or self['none']}"
+            yield f"{self['warnings']}: {self['failed']}{self['check']}"
+            if names:
+                yield f"{self['floods']}: {names}"
+        else:
+            scope = f"（{forecast.warnings_for}）" if forecast.warnings_for not in forecast.area else ""
+            is_whole = forecast.floods is not None and not forecast.floods_nearby
+            yield f"{self['warnings']}{scope}: {names or self['none' if is_whole else 'none but rivers']}"
+            if forecast.floods is None:
+                yield f"{self['floods']}: {self['failed']}{self['check']}"
+        if forecast.floods_nearby:
+            nearby = "、".join(flood.name + _bracketed([flood.river]) for flood in forecast.floods_nearby)
+            yield self["floods nearby"].format(nearby)
 
     def dated(self, day: Day) -> str:
         when = date.fromisoformat(day.date)
@@ -264,6 +284,10 @@ class _Wording:
 
     def _weather(self, day: Day) -> str:
         return (self._english and day.weather_en) or day.weather or _MISSING
+
+
+def _bracketed(names: Sequence[str]) -> str:
+    return f"（{'、'.join(names)}）" if any(names) else ""
 
 
 def _short(day: Day) -> str:

@@ -8,11 +8,20 @@ CREDIT = "出典：気象庁ホームページ（内容を編集して表示）"
 
 
 @dataclass(frozen=True)
+class Flood:
+    """A river's flood warning or advisory, by its official name."""
+
+    name: str
+    river: str
+
+
+@dataclass(frozen=True)
 class Forecast:
-    """`warnings` and `overview` are None when they could not be fetched; `problems` then says why.
+    """`warnings`, `floods` and `overview` are None when they could not be fetched; `problems` then says why.
 
     `area` is the place asked for, and `forecast_area` and `week_area` the wider areas that JMA forecasts it under.
     `warnings` are those in force anywhere in `warnings_for`; `warning_parts` names the parts, for those not in all.
+    `floods` are among `warnings` too. `floods_nearby` are in the same prefecture, but JMA does not say where.
     `other_stations` has the temperatures of the forecast area's other stations.
     `namesakes` are lesser places that the same name could have meant.
     """
@@ -33,3 +42,5 @@ class Forecast:
     namesakes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     credit: str = CREDIT
+    floods: list[Flood] | None = None
+    floods_nearby: list[Flood] = field(default_factory=list)

@@ -1,26 +1,21 @@
-"""Finding the place that a name means."""
+"""JMA's own places, by name."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from research_agent.errors import AmbiguousError, ToolError
-from research_agent.i18n import tr
-from research_agent.text.plain import shorten
 from research_agent.weather.places import PREFECTURES, Place, Rank, places_of
 from research_agent.weather.spelling import japanese_keys, key_of, latin_keys, romaji_of
 from research_agent.weather.tables import Area, Tables
 
-MAX_NAME_LENGTH = 100
 NEAR_NAMES = 5
-LISTED_CHOICES = 20
 
 _Match = tuple[Rank, Place]
 _COUNTRY = re.compile(r"^日本国?(?=.{2})|(?<=.)\bjapan\W*$", re.IGNORECASE)
 _COUNTY = re.compile("^[^の].{0,4}?郡|^.{2,8}?ぐん|^[a-z]{2,16}?gun")
 _COUNTY_LAST = re.compile("(?:gun|district|county)$")
-_WARD = re.compile(".{1,6}区|[ぁ-ゖ]{2,6}く|[a-z]{2,14}(?:ku|ward)")
+_WARD = re.compile("の?(?:[^ぁ-ゖ]|け){1,5}区|[ぁ-ゖ]{2,6}く|[a-z]{2,14}(?:ku|ward)")
 _STREET = re.compile(r"[^\Wぁ-ゖ](?:\w*[^\Wぁ-ゖ])?")
 _PART_OF = re.compile("(.+?[市町村])（?([^（）]{2,})）?")
 _NICKNAMES = {"都内": "東京地方", "東京23区": "東京地方", "伊豆大島": "大島町", "関西": "近畿", "kansai": "kinki"}
@@ -28,50 +23,24 @@ _WIDE_AREA_ENGLISH = re.compile(r"(?:Northern |Southern )?(\w*)")
 _WIDE_AREA_ENDING = re.compile("(?:北部|南部|甲信)?(?:・.+)?地方.*")
 
 
-class AmbiguousPlaceError(AmbiguousError):
-    def __init__(self, name: str, choices: list[str]) -> None:
-        listed = ", ".join(choices[:LISTED_CHOICES]) + (", …" if choices[LISTED_CHOICES:] else "")
-        super().__init__(tr("{name} fits several places. Give one of: {choices}", name=name, choices=listed))
-        self.name, self.choices = name, choices
-
-
-class UnknownPlaceError(ToolError):
-    """`choices` are the places with a near name."""
-
-    def __init__(self, name: str, choices: list[str]) -> None:
-        shown = repr(shorten(name, 40))
-        super().__init__(
-            tr("No place called {name} is known. Did you mean {near}?", name=shown, near=", ".join(choices))
-            if choices
-            else tr("No place called {name} is known. Give a city, town, village or postcode in Japan.", name=shown)
-        )
-        self.name, self.choices = name, choices
-
-
 class Gazetteer:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._places = places_of(tables)
 
-    def find(self, name: str) -> tuple[Place, list[Place]]:
-        """The place meant, and lesser municipalities of the same name."""
-        if len(name) > MAX_NAME_LENGTH:
-            raise ToolError(tr("A place name has at most {count} characters. Give it alone.", count=MAX_NAME_LENGTH))
-        places = self.matching(name)
-        major = [place for place in places if all(other is place or place.outshines(other) for other in places)]
-        if len(major) == 1:
-            meant = major[0]
-            return meant, [place for place in places if place is not meant]
-        if choices := [place.label for place in places] or self._parts_of_wide_area(name):
-            raise AmbiguousPlaceError(name, choices)
-        raise UnknownPlaceError(name, self._near(name))
-
-    def with_code(self, code: str) -> Place:
+    def with_code(self, code: str) -> Place | None:
         # An office is listed after a forecast area that shares its code, and a part after its municipality.
-        for place in reversed(self._places):
-            if place.code == code:
-                return place
-        raise ToolError(tr("JMA lists no area with the code {code}. Give a place name, such as 札幌.", code=code))
+        return next((place for place in reversed(self._places) if place.code == code), None)
+
+    def municipality(self, code: str) -> list[Place]:
+        """The one with this five-digit national code, with which JMA's codes begin; none if JMA has no such."""
+        return [place for place in self._places if place.rank is Rank.MUNICIPALITY and place.code[:5] == code][:1]
+
+    def outer_places(self, key: str) -> Iterator[tuple[Place, str]]:
+        """Each prefecture or municipality that `key` begins or ends with, and the rest of it."""
+        for head, tail in _splits(key):
+            for outer, rest in ((head, tail), (tail, head)) if key.isascii() else ((head, tail),):
+                yield from ((place, rest) for rank, place in self._qualified(outer) if rank <= Rank.MUNICIPALITY)
 
     def matching(self, name: str) -> list[Place]:
         """The places that fit `name` best."""
@@ -88,9 +57,6 @@ class Gazetteer:
                 unique.setdefault(place.label, place)
         return list(unique.values())
 
-    def knows(self, name: str) -> bool:
-        return len(name) <= MAX_NAME_LENGTH and bool(self.matching(name) or self._parts_of_wide_area(name))
-
     def _named(self, key: str) -> list[_Match]:
         return (self._latin if key.isascii() else self._japanese).get(key, [])
 
@@ -103,7 +69,7 @@ class Gazetteer:
             for outer, inner in pairs:
                 for area in (place for _, place in self._named(outer) if place.rank is kind):
                     found = self._local(inner) or self._local(inner.removeprefix("の"))
-                    if inside := [match for match in found if _holds(area, match[1])]:
+                    if inside := [match for match in found if area.holds(match[1])]:
                         return inside
         return self._local(key)
 
@@ -118,7 +84,8 @@ class Gazetteer:
             if _COUNTY_LAST.search(tail) and (towns := _towns(self._named(head))):
                 return towns
             for city, ward in ((head, tail), (tail, head)):
-                if _WARD.fullmatch(ward) and (cities := [match for match in self._named(city) if match[1].has_wards]):
+                is_ward = _WARD.fullmatch(ward) and (ward[-1] != "く" or romaji_of(city).isascii())
+                if is_ward and (cities := [match for match in self._named(city) if match[1].has_wards]):
                     return cities
             is_address = head[-1] in "市区町村" and _STREET.fullmatch(tail)
             if is_address and (homes := [match for match in self._named(head) if key_of(match[1].name) == head]):
@@ -138,7 +105,7 @@ class Gazetteer:
         ]
         return _index(names, latin_keys)
 
-    def _parts_of_wide_area(self, name: str) -> list[str]:
+    def parts_of_wide_area(self, name: str) -> list[str]:
         """The prefectures of 関東, 九州 and the like, which have no forecast as a whole."""
         key = _key(name)
         prefectures = [
@@ -150,7 +117,7 @@ class Gazetteer:
         ]
         return list(dict.fromkeys(prefectures))
 
-    def _near(self, name: str) -> list[str]:
+    def near(self, name: str) -> list[str]:
         from difflib import get_close_matches
 
         key = key_of(name)
@@ -199,11 +166,3 @@ def _splits(key: str) -> Iterator[tuple[str, str]]:
 
 def _towns(matches: list[_Match]) -> list[_Match]:
     return [match for match in matches if match[1].rank is Rank.MUNICIPALITY and not match[1].name.endswith("市")]
-
-
-def _holds(area: Place, place: Place) -> bool:
-    if place.rank is Rank.PREFECTURE:
-        return False
-    if area.rank is Rank.PREFECTURE:
-        return area.prefecture == place.prefecture
-    return any(code in codes for code in place.zones[0][1][:1] for _, codes in area.zones)

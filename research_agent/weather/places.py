@@ -79,6 +79,13 @@ class Place:
         """Designated cities are numbered from 100 within their prefecture."""
         return self.rank is Rank.MUNICIPALITY and self.code[2] == "1" and self.name.endswith("市")
 
+    def holds(self, other: "Place") -> bool:
+        if other.rank is Rank.PREFECTURE:
+            return False
+        if self.rank is Rank.PREFECTURE:
+            return self.prefecture == other.prefecture
+        return any(code in codes for code in other.zones[0][1][:1] for _, codes in self.zones)
+
     def outshines(self, other: "Place") -> bool:
         """Whether nearly everyone means this place by a name that it shares with `other`."""
         is_capital = self.name == f"{self.prefecture[:-1]}市"

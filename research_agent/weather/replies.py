@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 
 T = TypeVar("T")
 # A value is a string, and "" when there is none.
@@ -81,6 +82,25 @@ class WarningReport(Struct):
     warning: WarningItems
 
 
+class FloodItem(Struct):
+    code: str
+    name: str = ""
+
+
+class FloodBulletin(Struct, rename="camel"):
+    """Programs that read this feed differ on where the municipalities are, and on how a drill is marked."""
+
+    item: FloodItem
+    river_name: str = ""
+    river_code: str = ""
+    report_datetime: str = ""
+    office_codes: tuple[str, ...] = ()
+    class20_codes: tuple[str, ...] = ()
+    class20s: tuple[str, ...] = ()
+    status: str = "通常"
+    info_type: str = ""
+
+
 def parse(body: bytes, shape: type[T], what: str) -> T:
     try:
         return msgspec.json.decode(body, type=shape)
@@ -90,6 +110,10 @@ def parse(body: bytes, shape: type[T], what: str) -> T:
 
 def changed(what: str, detail: str) -> ToolError:
     return ToolError(
-        f"JMA's {what} is not in the expected form ({detail}). "
-        "Try again later; if it lasts, JMA has changed its format and research-agent needs an upgrade."
+        tr(
+            "A file from JMA is not in the expected form ({what}: {detail}). "
+            "Try again later; if it lasts, JMA has changed its format and research-agent needs an upgrade.",
+            what=what,
+            detail=detail,
+        )
     )

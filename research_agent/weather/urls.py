@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 BOSAI = "https://www.jma.go.jp/bosai"
+FLOODS = f"{BOSAI}/flood/data/r8/flood_xml.json"
 
 _IN_TEXT = re.compile(r"(?:https?://)?(?:www\.)?jma\.go\.jp/bosai/[!-~]+", re.IGNORECASE)
 _ON_JMA = re.compile(r"(?:https?://)?(?:www\.)?jma\.go\.jp/", re.IGNORECASE)

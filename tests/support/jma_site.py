@@ -187,6 +187,7 @@ class JmaSite:
         self.server, self.routes = server, server.routes
         monkeypatch.setenv("RESEARCH_AGENT_JMA_URL", server.url)
         self.routes.update(tables())
+        self.routes["/bosai/flood/data/r8/flood_xml.json"] = []
         self.issue(datetime.now(JST).replace(hour=11, minute=0, second=0, microsecond=0))
         for office in OFFICES:
             self.warn(office[:6])

@@ -1,19 +1,19 @@
-"""Place names as people type them, alone and in sentences."""
+"""Place names as people type them."""
 
 import contextlib
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from jma_site import tables
 
 from research_agent.errors import AmbiguousError, ToolError
-from research_agent.weather.gazetteer import Gazetteer
-from research_agent.weather.question import asks_weather, name_in
+from research_agent.weather.finder import PlaceFinder
+from research_agent.weather.postal import postal_table
 from research_agent.weather.tables import _fetch
 
-PLACES = Gazetteer(_fetch(lambda url: json.dumps(tables()[url.removeprefix("https://www.jma.go.jp")]).encode()))
+PLACES = PlaceFinder(_fetch(lambda url: json.dumps(tables()[url.removeprefix("https://www.jma.go.jp")]).encode()))
 SPELLINGS = {
     "北海道札幌市": "札幌|さっぽろし|サッポロ|ｻｯﾎﾟﾛ|SAPPORO|Sapporo-shi|札幌市中央区|Chuo-ku, Sapporo|北海道 札幌市",
     "東京都": "東京|とうきょう|Tōkyō|toukyou|Tokyo-to|Ｔｏｋｙｏ|Tokyo, Japan",
@@ -53,43 +53,58 @@ def test_an_unknown_name_gets_near_ones(name):
 
 
 @pytest.mark.parametrize(
-    ("task", "place"),
+    ("name", "label"),
     [
-        ("札幌の明日の天気", "札幌"),
-        ("大阪は明日雨？", "大阪"),
-        ("明日東京で傘いる？", "東京"),
-        ("東村山市の週間天気予報", "東村山市"),
-        ("府中市に警報は出てる？", "府中市"),
-        ("What's the weather in Osaka tomorrow?", "Osaka"),
-        ("Will it rain in Fuchu, Tokyo?", "Fuchu, Tokyo"),
-        ("パリの天気", None),
+        ("秋葉原", "東京都千代田区"),
+        ("Akihabara Station", "東京都千代田区"),
+        ("心斎橋", "大阪府大阪市"),
+        ("JR札幌駅前", "北海道札幌市"),
+        ("広島駅", "広島県広島市"),
+        ("手稲区", "北海道札幌市"),
+        ("Totsuka-ku", "神奈川県横浜市"),
+        ("あざみ野", "神奈川県横浜市"),
+        ("大阪の京橋", "大阪府大阪市"),
+        ("〒183-0022", "東京都府中市"),
+        ("７２６－０００５", "広島県府中市"),
+        ("日本、〒220-0012 神奈川県横浜市西区みなとみらい2丁目2-1", "神奈川県横浜市"),
+        ("1 Chome Kita 1 Jo, Hokkaido 060-0001, Japan", "北海道札幌市"),
     ],
 )
-def test_a_weather_question_is_recognised_and_its_place_picked_out(task, place):
-    assert asks_weather(task)
-    assert name_in(task, PLACES.knows) == place
+def test_a_smaller_place_gives_its_municipality(name, label):
+    assert PLACES.find(name)[0].label == label
 
 
-@pytest.mark.parametrize(
-    "task",
-    [
-        "北海道の名産品",
-        "天気予報の仕組みを調べて",
-        "北海道の気候の特徴",
-        "昨日の東京の天気",
-        "天気が良い日の札幌の名所",
-        "Why is Osaka's weather hot?",
-    ],
-)
-def test_other_tasks_are_not_weather_questions(task):
-    assert not asks_weather(task)
+def test_seven_digits_are_an_area_code_before_they_are_a_postcode():
+    assert PLACES.with_code("1320600").label == "東京都府中市"
+    assert PLACES.with_code("0600001").label == "北海道札幌市"
 
 
+def test_a_ward_of_several_cities_is_asked_about():
+    with pytest.raises(AmbiguousError, match="神奈川県横浜市, 大阪府大阪市"):
+        PLACES.find("鶴見区")
+
+
+def test_a_station_that_is_only_guessed_from_a_district_is_offered_and_not_answered():
+    with pytest.raises(ToolError, match="Did you mean 神奈川県横浜市"):
+        PLACES.find("あざみ野駅")
+
+
+def test_the_postal_table_is_not_loaded_for_a_name_that_jma_settles():
+    postal_table.cache_clear()
+
+    PLACES.find("札幌")
+
+    assert postal_table.cache_info().currsize == 0
+
+
+@settings(derandomize=True)
 @given(
     st.text()
-    | st.lists(st.sampled_from(["東京", "市", "郡", "区", "の", "gun", "ku", "Osaka", " ", "\n"])).map("".join)
+    | st.lists(
+        st.sampled_from(["東京", "市", "郡", "区", "の", "gun", "ku", "Osaka", "駅", "100-0001", " ", "\n"])
+    ).map("".join)
 )
 def test_any_text_gives_a_place_that_can_be_found_again_or_a_clear_error(text):
     with contextlib.suppress(ToolError):
-        place, _ = PLACES.find(name_in(text, PLACES.knows) or text)
-        assert PLACES.matching(place.label)[0].class10 == place.class10
+        place, _ = PLACES.find(text)
+        assert PLACES.find(place.label)[0].class10 == place.class10

@@ -17,6 +17,7 @@ from research_agent.weather.service import Weather
 from research_agent.web.fetch import Fetcher
 
 DATA = "https://www.jma.go.jp/bosai/forecast/data"
+FLOODS = "/bosai/flood/data/r8/flood_xml.json"
 TOKYO = "/bosai/forecast/data/forecast/130000.json"
 
 
@@ -90,7 +91,8 @@ def test_today_and_tomorrow_are_labelled_only_where_true(jma, weather, describer
     much_later = describer(forecast, today=date(2026, 4, 1))
 
     assert all(text in after_midnight for text in ("今日 3/2", "明日 3/3", "出典：気象庁"))
-    assert "今日 " not in much_later and "31日前" in much_later
+    assert "今日 " not in much_later
+    assert "31日前" in much_later
 
 
 def test_an_ambiguous_name_lists_choices_that_can_be_typed_back(cli, jma):
@@ -137,7 +139,8 @@ def test_warnings_that_could_not_be_read_are_never_shown_as_none(cli, jma, reply
     table = cli("weather", "東京").out
 
     assert cli("weather", "東京", "--json").json["warnings"] is None
-    assert "警報・注意報: 取得できませんでした" in table and "発表なし" not in table
+    assert "警報・注意報: 取得できませんでした" in table
+    assert "発表なし" not in table
 
 
 def test_forecast_overview_and_warnings_are_fetched_side_by_side(jma, weather):
@@ -170,7 +173,8 @@ def test_an_overview_url_needs_no_other_file(cli, jma):
     outcome = cli("weather", f"{DATA}/overview_forecast/130000.json")
 
     assert outcome.code == 0
-    assert "気圧の谷" in outcome.out and "予報: 取得できませんでした" in outcome.out
+    assert "気圧の谷" in outcome.out
+    assert "予報: 取得できませんでした" in outcome.out
 
 
 @pytest.mark.parametrize("place", ["", "https://example.com/", f"{DATA}/forecast/999999.json", "0", "あ" * 5000])
@@ -186,7 +190,8 @@ def test_a_changed_forecast_gives_a_clear_error(cli, jma, reply):
 
     outcome = cli("weather", "東京")
 
-    assert outcome.code == 1 and "not in the expected form" in outcome.err
+    assert outcome.code == 1
+    assert "not in the expected form" in outcome.err
 
 
 def test_the_tables_are_fetched_once_and_again_when_old(cli, jma):
@@ -217,7 +222,90 @@ def test_a_damaged_or_unwritable_cache_fails_nothing(cli, jma):
     assert cli("weather", "東京").code == 0
 
 
-def test_a_whole_question_or_its_place_can_be_asked(weather):
-    assert weather.place_in("明日の東京都府中市の天気を教えて") == "東京都府中市"
-    assert weather.place_in(f"{DATA}/forecast/130000.jsonを読んで") == f"{DATA}/forecast/130000.json"
-    assert weather.forecast("札幌の明日の天気").area == "北海道札幌市"
+def bulletin(code, name="", **more):
+    about = {"riverName": "多摩川", "riverCode": "1", "reportDatetime": "2026-03-01T04:00:00+09:00"}
+    return about | {"item": {"code": code, "name": name}, "officeCodes": ["130000"]} | more
+
+
+@pytest.mark.parametrize("field", ["class20Codes", "class20s"])
+def test_a_river_flood_is_among_the_warnings_of_the_towns_that_it_names(cli, jma, field):
+    jma.warn("130000", {"1320600": {"03": "発表", "33": "解除", "14": "発表"}})
+    jma.routes[FLOODS] = [bulletin("40", **{field: ["1320600"]})]
+
+    warnings = cli("weather", "東京都府中市", "--json").json["warnings"]
+
+    assert warnings == ["レベル４氾濫危険警報", "レベル３大雨警報", "雷注意報"]
+    assert "レベル４氾濫危険警報（多摩川）" in cli("weather", "東京").out
+    assert "警報・注意報: 発表なし" in cli("weather", "八丈町").out
+
+
+def test_a_flood_that_names_no_town_is_shown_throughout_its_prefecture(cli, jma):
+    jma.routes[FLOODS] = [bulletin("30", "レベル３氾濫警報")]
+
+    table = cli("weather", "千代田区").out
+
+    assert "レベル３氾濫警報（多摩川）" in table
+    assert "警報・注意報: 発表なし" not in table
+    assert cli("weather", "大阪", "--json").json["floods_nearby"] == []
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        [bulletin("10", "氾濫注意報解除", reportDatetime="2026-03-01T09:00:00+09:00"), bulletin("30")],
+        [bulletin("50", status="訓練")],
+        [bulletin("50", infoType="訓練")],
+    ],
+)
+def test_a_lifted_flood_warning_or_a_drill_is_not_shown(cli, jma, feed):
+    jma.routes[FLOODS] = feed
+
+    assert cli("weather", "東京", "--json").json["warnings"] == []
+
+
+@pytest.mark.parametrize("reply", [Response("", 404), {"rivers": []}])
+def test_a_flood_feed_that_is_down_is_not_taken_for_a_quiet_one(cli, jma, reply):
+    jma.routes[FLOODS] = reply
+
+    table = cli("weather", "東京").out
+
+    assert "河川の氾濫警報・注意報: 取得できませんでした" in table
+    assert "警報・注意報: 発表なし" not in table
+    assert cli("weather", "東京", "--json").json["floods"] is None
+
+
+def test_a_flood_is_shown_when_the_other_warnings_fail(cli, jma):
+    jma.remove("/warning/")
+    jma.routes[FLOODS] = [bulletin("30")]
+
+    assert "レベル３氾濫警報（多摩川）" in cli("weather", "東京").out
+
+
+def test_no_place_means_home(cli, jma, monkeypatch):
+    without = cli("weather")
+    monkeypatch.setenv("RESEARCH_AGENT_PLACE", "札幌")
+
+    assert without.code == 2
+    assert "RESEARCH_AGENT_PLACE" in without.err
+    assert cli("weather", "--json").json["area"] == "北海道札幌市"
+    assert cli("weather", "明日", "--json").json["area"] == "北海道札幌市"
+    assert cli("weather", "パリ").code == 1
+    assert cli("weather", "パリ", "明日").code == 1
+
+
+def test_several_places_give_a_list(cli, jma):
+    assert [each["area"] for each in cli("weather", "札幌", "大阪", "--json").json] == ["北海道札幌市", "大阪府"]
+    assert cli("weather", "札幌", "パリ").code == 1
+
+
+def test_the_hour_that_was_asked_for_heads_the_table(cli, jma):
+    answer = cli("weather", "東京", "明日の朝").out.splitlines()[1]
+
+    assert answer.startswith("明日")
+    assert answer.endswith("降水確率 6-12時 10%")
+
+
+def test_a_day_beyond_the_forecast_is_said_to_be_so(cli, jma):
+    assert "予報はまだ出ていません" in cli("weather", "東京", "20日後").out
+    assert "予報はまだ出ていません" in cli("weather", "東京", "20日後", "--json").err
+    assert "予報はまだ出ていません" not in cli("weather", "東京", "3日後").out
