@@ -3,7 +3,7 @@
     python benchmarks/evidence.py SQUAD_FILE [--questions 300] [--seed 1] [--pages 5]
 
 Each question gets its own article and others from the file, three to a page. The real pipeline runs on them at
-`standard` depth with a model that replies nothing, and again with no model.
+`quick` depth with a model that replies nothing, and again with no model.
 """
 
 import argparse
@@ -14,10 +14,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from research_agent.reports.pipeline import research
+from research_agent.offline.extractive import report as extractive
+from research_agent.reports import pipeline
 from research_agent.reports.report import Report
+from research_agent.reports.request import ReportRequest
 from research_agent.text.plain import squash
-from research_agent.types import Document, Hit, Passage, Skipped
+from research_agent.types import Document, Hit, Passage, SearchScope, Skipped
 
 T = TypeVar("T")
 ARTICLES_PER_PAGE = 3
@@ -26,19 +28,21 @@ CONTEXT_CHARS = 10
 
 @dataclass
 class Pages:
-    """A `Reach` whose search finds every page, and whose model only records what it is sent."""
+    """A `ReportSteps` whose search finds every page, and whose model only records what it is sent."""
 
     documents: list[Document]
     has_model: bool
     has_web: bool = True
     has_documents: bool = False
-    prompt_chars: int = 100_000
+    prompt_tokens: int = 100_000
+    prompt_chars: int = 60_000
+    cut_short: None = None
     prompts: list[str] = field(default_factory=list)
 
-    def search(self, query: str) -> list[Hit]:
+    def search(self, query: str, scope: SearchScope) -> list[Hit]:
         return [Hit(document.title, document.url, "") for document in self.documents]
 
-    def read(self, url: str) -> Document:
+    def read(self, url: str, scope: SearchScope) -> Document:
         return next(document for document in self.documents if document.url == url)
 
     def local_passages(self, query: str, limit: int) -> list[Passage]:
@@ -47,9 +51,9 @@ class Pages:
     def unreadable_documents(self) -> list[Skipped]:
         return []
 
-    def ask(self, name: str, instructions: str, material: str, *, max_tokens: int, live: bool = False) -> str:
+    def ask_whole(self, name: str, instructions: str, material: str, **options: object) -> tuple[str, bool]:
         self.prompts.append(f"{instructions}\n{material}")
-        return ""
+        return "", False
 
     def remember(self, name: str, kind: type[T], work: Callable[[], T]) -> T:
         return work()
@@ -120,19 +124,19 @@ def main() -> None:
     for _ in range(options.questions):
         case = next(stream)
         pages = Pages(case.documents, has_model=True)
-        research(case.question, pages)
+        pipeline.write_report(ReportRequest(case.question, depth="quick"), pages)
         found = any(case.around_answer in squash(prompt) for prompt in pages.prompts)
         recalled += found
         longest = max(longest, sum(map(len, pages.prompts)))
         if options.misses and not found:
             print(f"missed: {case.question} ({case.around_answer}; {sum(map(len, pages.prompts))} characters)")
-        report = research(case.question, Pages(case.documents, has_model=False))
+        report = extractive.write_report(ReportRequest(case.question), Pages(case.documents, has_model=False))
         first += case.answer in _first_item(report)
         anywhere += any(case.answer in squash(claim.text) for claim in report.claims)
 
     total = options.questions
     print(f"evidence reached the writer: {recalled} of {total} ({recalled / total:.1%})")
-    print(f"most prompt characters for plan and writer: {longest}")
+    print(f"most prompt characters for the writer: {longest}")
     print(f"with no model, answer in the first item: {first / total:.1%}; in the report: {anywhere / total:.1%}")
 
 

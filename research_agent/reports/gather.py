@@ -1,33 +1,55 @@
 """Searching and reading side by side."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
+from itertools import groupby, zip_longest
 
 from research_agent.documents.search.passages import split_passages
-from research_agent.documents.search.ranking import prepare_passages, score_passages
-from research_agent.errors import BudgetError, ToolError
+from research_agent.documents.search.ranking import prepare_passages, rank_passages, score_passages
+from research_agent.errors import BudgetError, ToolError, UserError
+from research_agent.i18n import tr
+from research_agent.reports.scope import allows_date, allows_site, require_site
 from research_agent.reports.steps import ReportSteps
-from research_agent.reports.topic import Topic
+from research_agent.text.terms import terms
 from research_agent.text.urls import canonical_url
 from research_agent.threads import background
-from research_agent.types import Document, Hit, Passage, Skipped
+from research_agent.types import Document, Hit, Passage, SearchScope, Skipped
 
 # Once the rest is enough, a page gets this long after the last arrival, or as long as the others took if that is more.
 GRACE_SECONDS = 2.5
+# Once a search beside it has hits, one gets this long in all.
+SEARCH_SECONDS = 12.0
 LOCAL_PASSAGES = 60
-_LATE = "Too slow; the other pages were enough."
+MAX_NAMED_PAGES = 30
+MAX_QUERY_CHARS = 400
 
 
 @dataclass
 class Findings:
-    """All that was read. `cut_short` is the message of the limit that ended the work, if one did."""
+    """All that was read. `cut_short` is the message of the limit that ended the work, if one did.
+
+    `hits` holds the addresses that each query found on the web, and `matches` what it found in the user's documents;
+    both are best first.
+    """
 
     pages: dict[str, Document] = field(default_factory=dict)
     passages: list[Passage] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     cut_short: str = ""
+    hits: dict[str, list[str]] = field(default_factory=dict)
+    matches: dict[str, list[Passage]] = field(default_factory=dict)
+
+    def documents(self) -> dict[str, Document]:
+        """Whole pages; of a local file, the passages that were looked up."""
+        documents = dict(self.pages)
+        local = sorted((p for p in self.passages if p.url not in documents), key=lambda p: (p.url, p.position))
+        for url, group in groupby(local, key=lambda passage: passage.url):
+            own = list(group)
+            text = "\n".join(f"## {p.heading}\n{p.text}" if p.heading else p.text for p in own)
+            documents[url] = Document(url, own[0].title, text, published=own[0].published)
+        return documents
 
 
 @dataclass(frozen=True)
@@ -39,58 +61,94 @@ class _Page:
 class Gatherer:
     """Starts reads as soon as hits are known. What is read depends on the order of the queries, never on timing."""
 
-    def __init__(self, topic: Topic, steps: ReportSteps) -> None:
-        self.findings = Findings()
-        self._topic, self._steps = topic, steps
+    def __init__(self, steps: ReportSteps, scope: SearchScope) -> None:
+        self.findings, self.scope = Findings(), scope
+        self._steps = steps
         self._seen: set[str] = set()
         self._reading: dict[str, Future[_Page]] = {}
-        self._spare: list[str] = []
-        self._failed_searches: list[ToolError] = []
-        self._searches = self._rounds = 0
+        self._spare: list[list[str]] = []
+        self._failed_searches: list[ToolError | UserError] = []
+        self._rounds = 0
 
-    def look_up(self, queries: Sequence[str]) -> None:
-        """Take the best passages of the user's documents."""
-        known = set(self.findings.passages)
-        for query in queries:
-            fresh = [passage for passage in self._steps.local_passages(query, LOCAL_PASSAGES) if passage not in known]
-            known.update(fresh)
-            self.findings.passages += fresh
-
-    def search(self, queries: Sequence[str], pages_each: Sequence[int], pages: int) -> None:
-        """Search side by side, and start on the best hits of each query: at most `pages` new ones in all."""
-        searches = [background(self._steps.search, query) for query in queries]
-        for query, search, wanted in zip(queries, searches, pages_each, strict=True):
-            self._searches += 1
+    def pursue(self, queries: Mapping[str, int]) -> None:
+        """Look in the user's documents, search side by side, and start on so many of each query's best new hits."""
+        searches = {
+            query: background(self._steps.search, query[:MAX_QUERY_CHARS], self.scope)
+            for query in queries
+            if self._steps.has_web
+        }
+        deadline = time.monotonic() + SEARCH_SECONDS
+        self.look_up(queries)
+        for query, search in searches.items():
             try:
-                urls = [hit.url for hit in _best_first(query, search.result())]
-            except ToolError as error:
+                if self._is_late(query, search, list(searches.values()), deadline):
+                    raise ToolError(tr("Too slow; the other searches had answered."))
+                hits = [hit for hit in search.result() if allows_site(self.scope, hit.url)]
+            except (ToolError, UserError) as error:
                 self._failed_searches.append(error)
-                self.findings.skipped.append(Skipped(f"search: {query}", str(error)))
+                self.findings.skipped.append(Skipped(tr("search: {query}", query=query), str(error).splitlines()[0]))
                 continue
-            pages -= self.read(urls[:wanted], pages)
-            self._spare += urls[wanted:]
+            urls = self.findings.hits[query] = [hit.url for hit in _best_first(query, hits)]
+            self._read(urls, queries[query])
+            self._spare.append(urls)
 
-    def read(self, urls: Sequence[str], limit: int) -> int:
-        """Start on those of `urls` that are new, and say how many they were."""
-        started = 0
-        for url in urls:
-            if started < limit and (canonical := canonical_url(url)) not in self._seen:
-                self._seen.add(canonical)
-                self._reading[url] = background(self._read_page, url)
-                started += 1
-        return started
+    def look_up(self, queries: Iterable[str]) -> None:
+        """Take the best passages of the user's documents; for an empty query, how they begin."""
+        known = set(self.findings.passages)
+        for query in queries if self._steps.has_documents else ():
+            found = [
+                p for p in self._steps.local_passages(query, LOCAL_PASSAGES) if allows_date(self.scope, p.published)
+            ]
+            self.findings.matches[query] = found
+            self.findings.passages += [passage for passage in found if passage not in known]
+            known.update(found)
 
-    def collect(self, *, patient: bool = False) -> None:
+    def read_named(self, urls: Sequence[str]) -> None:
+        """Read these pages, however long they take."""
+        self._steps.note(tr("Reading {count} page(s)", count=min(len(urls), MAX_NAMED_PAGES)))
+        self._read(urls, MAX_NAMED_PAGES)
+        self._take(patient=True)
+        reason = tr("A report reads at most {count} named pages.", count=MAX_NAMED_PAGES)
+        self.findings.skipped += [Skipped(url, reason) for url in urls if canonical_url(url) not in self._seen]
+
+    def collect(self) -> None:
         """Wait for the pages, and add them to `findings`. If most failed, further hits take their place."""
-        if self._failed_searches and len(self._failed_searches) == self._searches:
+        if self._failed_searches and not any(self.findings.hits.values()) and not self.findings.passages:
             raise self._failed_searches[0]
         started, before = len(self._reading), len(self.findings.pages)
-        self._take(patient)
+        self._take()
         arrived = len(self.findings.pages) - before
-        if arrived < started / 2 and not self.findings.cut_short and self.read(self._spare, started - arrived):
-            self._take(patient)
+        if arrived < started / 2:
+            self.read_more(started - arrived)
 
-    def _take(self, patient: bool) -> None:
+    def read_more(self, pages: int) -> None:
+        """Read the next best hits, taking the queries in turns."""
+        if not self.findings.cut_short:
+            self._read([url for rank in zip_longest(*self._spare) for url in rank if url], pages)
+            self._take()
+
+    def narrow(self, scope: SearchScope) -> None:
+        """Keep to `scope` from now on, and forget all that was found before it was known."""
+        self.findings, self.scope = Findings(), scope
+        self._seen, self._reading, self._spare = set(), {}, []
+
+    def _is_late(self, query: str, search: Future[list[Hit]], batch: list[Future[list[Hit]]], deadline: float) -> bool:
+        def is_late() -> bool:
+            if wait([search], max(deadline - time.monotonic(), 0)).done:
+                return False
+            return any(other.done() and not other.exception() and other.result() for other in batch)
+
+        return self._steps.remember(f"late-search:{query}", bool, is_late)
+
+    def _read(self, urls: Sequence[str], limit: int) -> None:
+        """Start on the first `limit` of `urls` that are new."""
+        for url in urls:
+            if limit > 0 and (canonical := canonical_url(url)) not in self._seen:
+                self._seen.add(canonical)
+                self._reading[url] = background(self._read_page, url, self.scope)
+                limit -= 1
+
+    def _take(self, *, patient: bool = False) -> None:
         if not self._reading:
             return
         self._rounds += 1
@@ -102,7 +160,7 @@ class Gatherer:
         for url, reading in self._reading.items():
             try:
                 if url in late:
-                    raise ToolError(self.findings.cut_short or _LATE)
+                    raise ToolError(self.findings.cut_short or tr("Too slow; the other pages were enough."))
                 self._keep(reading.result())
             except (ToolError, BudgetError) as error:
                 self.findings.skipped.append(Skipped(url, str(error)))
@@ -111,34 +169,42 @@ class Gatherer:
         self._reading = {}
 
     def _keep(self, page: _Page) -> None:
+        document = page.document
         # Two addresses may redirect to one page.
-        if all(canonical_url(page.document.url) != canonical_url(url) for url in self.findings.pages):
-            self.findings.pages[page.document.url] = page.document
+        if all(canonical_url(document.url) != canonical_url(url) for url in self.findings.pages):
+            self.findings.pages[document.url] = document
             self.findings.passages += page.passages
+            self.findings.skipped += [Skipped(document.url, note) for note in document.notes]
 
     def _wait(self, patient: bool) -> list[str]:
         """The pages that were given up."""
         began, pending = time.monotonic(), set(self._reading.values())
         while pending:
-            may_leave = not patient and len(pending) <= len(self._reading) / 2 and self._is_enough()
-            grace = max(GRACE_SECONDS, time.monotonic() - began) if may_leave else None
-            arrived, pending = wait(pending, grace, FIRST_COMPLETED)
-            if not arrived:
+            may_leave = not patient and len(pending) <= len(self._reading) / 2
+            arrived, pending = wait(pending, max(GRACE_SECONDS, time.monotonic() - began), FIRST_COMPLETED)
+            if not arrived and may_leave and self._is_enough():
                 break
         return [url for url, reading in self._reading.items() if reading in pending]
 
     def _is_enough(self) -> bool:
+        """Whether a passage that is here has most of the words of a query."""
         pages = [each.result() for each in self._reading.values() if each.done() and not each.exception()]
-        passages = [passage for page in pages for passage in page.passages]
-        scores = score_passages(self._topic.question, passages)
-        best = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])[:3]
-        return any(self._topic.coverage(f"{passage.title}\n{passage.text}") >= 0.75 for _, passage in best)
+        passages = [*self.findings.passages, *(passage for page in pages for passage in page.passages)]
+        for query in self.findings.hits:
+            wanted = set(terms(query))
+            for passage in rank_passages(query, passages)[:3]:
+                if len(wanted.intersection(terms(f"{passage.title}\n{passage.text}"))) >= 0.7 * len(wanted):
+                    return True
+        return False
 
-    def _read_page(self, url: str) -> _Page:
-        document = self._steps.read(url)
+    def _read_page(self, url: str, scope: SearchScope) -> _Page:
+        require_site(scope, url)
+        document = self._steps.read(url, scope)
+        if not allows_date(scope, document.published):
+            raise ToolError(tr("It is dated {date}, before {since}.", date=document.published, since=scope.since))
         passages = split_passages(document)
         if not passages:
-            raise ToolError("The page has no text.")
+            raise ToolError(tr("The page has no text."))
         prepare_passages(passages)
         return _Page(document, passages)
 

@@ -1,162 +1,137 @@
-"""From a question to a cited report: plan, gather, select, write."""
+"""From a request to a cited report, with a model: search, let it ask for more, have it write, and check."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import count
 
 from research_agent.errors import BudgetError
-from research_agent.reports import compose
-from research_agent.reports.gather import Findings, Gatherer
-from research_agent.reports.plan import MAX_QUERY_CHARS, follow_up_queries, new_queries, plan_queries
-from research_agent.reports.report import Report
+from research_agent.i18n import tr
+from research_agent.reports import instructions, sections
+from research_agent.reports.assemble import Manuscript, assemble, numbered
+from research_agent.reports.inquiry import Inquiry
+from research_agent.reports.outline import MAX_SECTIONS, Outline, Section, read_outline
+from research_agent.reports.plan import new_queries
+from research_agent.reports.quotations import QUOTED_PASSAGES, quotation_blocks
+from research_agent.reports.report import Block, Report, sentences_of
 from research_agent.reports.request import ReportRequest
-from research_agent.reports.select import main_content, select_passages
 from research_agent.reports.steps import ReportSteps
-from research_agent.reports.topic import Topic, topic_of
+from research_agent.reports.write import LENGTH_TOLERANCE, Assignment, Draft, Writer
 from research_agent.text.plain import language_of, printable
-from research_agent.threads import background
-from research_agent.types import Depth, Language, Passage, Skipped
+from research_agent.text.report_words import WORDING
 
-# For the plan, the writer and the judge together; in a deep report, for each section.
-PROMPT_CHARS = 8500
-MAX_NAMED_PAGES = 30
-_PAGES_PER_QUERY = 3
-_FOLLOW_UPS = 3
-
-
-@dataclass(frozen=True)
-class _Effort:
-    queries: int
-    first_pages: int
-    more_pages: int
-    rounds: int
-    excerpts: int
-
-
-_EFFORT: dict[Depth, _Effort] = {
-    "quick": _Effort(queries=0, first_pages=8, more_pages=4, rounds=0, excerpts=10),
-    "standard": _Effort(queries=3, first_pages=8, more_pages=4, rounds=0, excerpts=20),
-    "deep": _Effort(queries=4, first_pages=10, more_pages=8, rounds=2, excerpts=40),
-}
-_MOST_GIVEN_QUERIES = 5
+# How often the model may ask for more searches after reading.
+_FOLLOW_UPS = {"quick": 1, "standard": 2, "deep": 3}
+# Below this, sections written apart would be a sentence or two each.
+_SHORTEST_IN_SECTIONS = 2500
 
 
 def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
-    language = request.language or (language_of(request.task) if request.task else None)
-    return research(
-        request.question, steps, depth=request.depth, queries=request.queries, urls=request.urls, language=language
-    )
-
-
-def research(
-    question: str,
-    steps: ReportSteps,
-    *,
-    depth: Depth = "standard",
-    queries: Sequence[str] | None = None,
-    urls: Sequence[str] = (),
-    language: Language | None = None,
-) -> Report:
-    """A report on `question`. With `queries` no plan is asked for; with `urls` only those pages are read."""
-    question = printable(question).strip()
-    topic, effort = topic_of(question), _EFFORT[depth]
-    gatherer = Gatherer(topic, steps)
-    findings = gatherer.findings
-    planned, spent = new_queries(queries or (), [question])[:_MOST_GIVEN_QUERIES], 0
+    """A spent budget gives a partial report of what had been found."""
+    inquiry = Inquiry(replace(request, question=printable(request.question).strip()), steps)
+    inquiry.begin()
+    request, manuscript = inquiry.request, Manuscript(inquiry.language)
     try:
-        if urls:
-            _read_named(urls, gatherer, steps)
-        elif question:
-            spent = _first_round(topic, planned, gatherer, steps, effort, plan=queries is None)
-            _further_rounds(topic, planned, gatherer, steps, effort)
+        outline = _outline(inquiry)
+        if request.plan_only and outline.sections:
+            return outline.as_report(request.question, inquiry.language, steps.today())
+        if outline.sections and not inquiry.findings.cut_short:
+            sections.gather_for(outline, inquiry)
+        if _can_write(inquiry):
+            in_sections = outline.sections
+            manuscript = sections.write_sections(outline, inquiry, _writer(inquiry)) if in_sections else _whole(inquiry)
     except BudgetError as error:
-        findings.cut_short = str(error)
-        gatherer.collect()
+        inquiry.findings.cut_short = str(error)
+    inquiry.findings.cut_short = inquiry.findings.cut_short or steps.cut_short or ""
+    _add_notices(manuscript, request)
+    if _is_of_no_use(manuscript):
+        _add_quotations(manuscript, inquiry)
+    return assemble(request.question, manuscript, inquiry.findings, request.scope, steps.today())
 
-    passages = _select(topic, planned, findings, steps) if topic.keywords else []
-    if urls or not topic.keywords:
-        topic = topic if passages else replace(topic, pointed=False)
-        passages = list(dict.fromkeys([*passages, *main_content(findings.passages)]))
-    sample = question or " ".join(passage.text for passage in passages[:5]) or "調査"
-    job = compose.Job(
-        topic=topic,
-        language=language or language_of(sample),
-        passages=passages,
-        findings=findings,
-        sections=planned if depth == "deep" and not urls else [],
-        prompt_chars=PROMPT_CHARS - (0 if depth == "deep" else spent + 1),
-        judged=depth != "quick",
-        excerpts=effort.excerpts,
+
+def _can_write(inquiry: Inquiry) -> bool:
+    return bool(inquiry.findings.passages) and not inquiry.findings.cut_short
+
+
+def _writer(inquiry: Inquiry) -> Writer:
+    return Writer(inquiry.steps, inquiry.request, inquiry.language, inquiry.findings.documents())
+
+
+def _outline(inquiry: Inquiry) -> Outline:
+    """The user's, or the model's where one is needed. With no sections, the report is written in one piece."""
+    request = inquiry.request
+    if request.outline:
+        return read_outline(request.outline)
+    is_long = request.depth == "deep" and (request.length or _SHORTEST_IN_SECTIONS) >= _SHORTEST_IN_SECTIONS
+    outline = Outline()
+    if (is_long or request.plan_only) and _can_write(inquiry):
+        inquiry.steps.note(tr("Planning the outline"))
+        assignment = Assignment("outline", instructions.OUTLINER, [], inquiry.evidence_chars)
+        outline = read_outline(_draft_after_searches(assignment, inquiry, to_be_checked=False).text)
+    if request.plan_only and not outline.sections:
+        return Outline("", tuple(map(Section, inquiry.asked[1:])))
+    is_one = len(outline.sections) > 1 or request.plan_only
+    return replace(outline, sections=outline.sections[:MAX_SECTIONS] if is_one else ())
+
+
+def _whole(inquiry: Inquiry) -> Manuscript:
+    told = _writer(inquiry).or_brief(instructions.WRITER)
+    assignment = Assignment("write", told, [], inquiry.evidence_chars, length=inquiry.request.length, live=True)
+    inquiry.steps.note(tr("Writing the report"))
+    draft = _draft_after_searches(assignment, inquiry)
+    checked = draft.checked()
+    return Manuscript(
+        inquiry.language, draft.numbers, checked.title, checked.body, draft.shown, whole=not draft.cut_off
     )
-    return replace(compose.compose(job, steps), question=question)
 
 
-def _read_named(urls: Sequence[str], gatherer: Gatherer, steps: ReportSteps) -> None:
-    steps.note(f"Reading {min(len(urls), MAX_NAMED_PAGES)} page(s)")
-    gatherer.read(urls[:MAX_NAMED_PAGES], MAX_NAMED_PAGES)
-    gatherer.collect(patient=True)
-    reason = f"A report reads at most {MAX_NAMED_PAGES} named pages."
-    gatherer.findings.skipped += [Skipped(url, reason) for url in urls[MAX_NAMED_PAGES:]]
+def _draft_after_searches(assignment: Assignment, inquiry: Inquiry, *, to_be_checked: bool = True) -> Draft:
+    """The model's reply, once it has had the searches that it asks for."""
+    depth = inquiry.request.depth
+    left = _FOLLOW_UPS[depth]
+    for turn in count(1):
+        offer = inquiry.offer_to_search() if left > 0 and depth != "quick" else ""
+        asking = replace(assignment, name=f"{assignment.name}-{turn}", passages=inquiry.best(), closing=offer)
+        draft = _writer(inquiry).draft(asking, to_be_checked=to_be_checked)
+        if draft.searches is None or left <= 0:
+            break
+        queries = [] if inquiry.request.urls else new_queries(draft.searches, inquiry.asked)
+        if not (queries or offer):
+            break
+        inquiry.follow_up(queries)
+        if inquiry.findings.cut_short:
+            break
+        left = left - 1 if queries else 0
+    return draft
 
 
-def _first_round(
-    topic: Topic, planned: list[str], gatherer: Gatherer, steps: ReportSteps, effort: _Effort, *, plan: bool
-) -> int:
-    """Search and read while the model plans. Adds its queries to `planned`; returns the prompt characters spent."""
-    planning = None
-    if plan and effort.queries and steps.has_model and (topic.keywords or steps.has_web):
-        planning = background(plan_queries, topic.question, steps, effort.queries, as_headings=effort.rounds > 0)
-    if steps.has_documents:
-        gatherer.findings.skipped += steps.unreadable_documents()
-        widened = [" ".join([*(name.word for name in topic.names), topic.related])] if topic.related else []
-        gatherer.look_up([topic.question, *widened, *planned] if topic.keywords else [""])
-    if steps.has_web:
-        pages_each = [effort.first_pages, *[_PAGES_PER_QUERY] * len(planned)]
-        first = topic.question[: 2 * MAX_QUERY_CHARS]
-        gatherer.search([first, *planned], pages_each, effort.first_pages + effort.more_pages)
-    spent = 0
-    if planning:
-        queries, spent = planning.result()
-        planned += queries
-        _pursue(queries, gatherer, steps, effort)
-    gatherer.collect()
-    return spent
+def _add_notices(manuscript: Manuscript, request: ReportRequest) -> None:
+    """The draft's own language decides the labels, unless a flag did."""
+    text = "".join(map(_text_of, manuscript.body))
+    if text and not request.language:
+        manuscript.language = language_of(text)
+    words = WORDING[manuscript.language]
+    if not manuscript.whole:
+        manuscript.notices.append(words.unfinished)
+    if request.length and len(text) > LENGTH_TOLERANCE * request.length:
+        manuscript.notices.append(words.too_long.format(length=request.length, size=len(text)))
 
 
-def _further_rounds(topic: Topic, planned: list[str], gatherer: Gatherer, steps: ReportSteps, effort: _Effort) -> None:
-    """Go after what is still unanswered, until nothing is or nothing new turns up."""
-    findings = gatherer.findings
-    for number in range(1, effort.rounds + 1):
-        if findings.cut_short:
-            return
-        found, asked = _select(topic, planned, findings, steps), [topic.question, *planned]
-        if steps.has_model:
-            queries = follow_up_queries(f"follow-up-{number}", topic.question, asked, found, steps, _FOLLOW_UPS)
-        else:
-            queries = new_queries(_unanswered(topic, found), asked)[:_FOLLOW_UPS]
-        known = len(findings.passages)
-        planned += queries
-        _pursue(queries, gatherer, steps, effort)
-        gatherer.collect()
-        if len(findings.passages) == known:
-            return
+def _text_of(block: Block) -> str:
+    return "".join([*(each.claim.text for each in block.sentences), *(cell.text for row in block.rows for cell in row)])
 
 
-def _unanswered(topic: Topic, found: Sequence[Passage]) -> list[str]:
-    """Without a model: the subject with each of the question's words, or their kin, that nothing found has."""
-    subject = " ".join(keyword.word for keyword in topic.names or topic.keywords[:1])
-    text = "\n".join(passage.text for passage in found)
-    words = [word for keyword in topic.aspects for word in (keyword.word, *keyword.related)]
-    return [f"{subject} {word}" for word in words if word not in text and word != subject]
+def _is_of_no_use(manuscript: Manuscript) -> bool:
+    """Empty, or made of citations that all failed. A draft that cites nothing is saying that it found nothing."""
+    claims = [sentence.claim for sentence in sentences_of(manuscript.body)]
+    if any(claim.verdict == "supported" for claim in claims):
+        return False
+    return not claims or any(claim.verdict != "uncited" for claim in claims)
 
 
-def _pursue(queries: Sequence[str], gatherer: Gatherer, steps: ReportSteps, effort: _Effort) -> None:
-    if steps.has_documents:
-        gatherer.look_up(queries)
-    if steps.has_web:
-        gatherer.search(queries, [_PAGES_PER_QUERY] * len(queries), effort.more_pages)
-
-
-def _select(topic: Topic, planned: Sequence[str], findings: Findings, steps: ReportSteps) -> list[Passage]:
-    return select_passages(
-        topic, findings.passages, queries=planned, found_by_search=findings.pages, for_model=steps.has_model
-    )
+def _add_quotations(manuscript: Manuscript, inquiry: Inquiry) -> None:
+    best, words = inquiry.best()[:QUOTED_PASSAGES], WORDING[manuscript.language]
+    known = sorted(manuscript.numbers, key=manuscript.numbers.__getitem__)
+    manuscript.numbers = {url: n for n, url in enumerate(dict.fromkeys([*known, *numbered(best)]), 1)}
+    if quoted := quotation_blocks(inquiry.request.question, best, manuscript.numbers):
+        manuscript.body += [Block("heading", words.excerpts), *quoted]
+        manuscript.evidence = list(dict.fromkeys([*best, *manuscript.evidence]))
+        manuscript.notices += [] if inquiry.findings.cut_short else [words.draft_unusable]

@@ -10,7 +10,7 @@ class ReportRequest:
     """With `urls`, only those pages are read. With `queries`, even none, no plan is asked for.
 
     `task` is the user's own wording, where an agent put the question in other words. `length` is in characters,
-    `reader` says who reads the report and what for, and `outline` holds the headings of its sections.
+    `reader` says who reads the report and what for, and `outline` is Markdown whose headings become its sections.
     """
 
     question: str
@@ -22,5 +22,5 @@ class ReportRequest:
     reader: str = ""
     scope: SearchScope = field(default_factory=SearchScope)
     plan_only: bool = False
-    outline: tuple[str, ...] = ()
+    outline: str = ""
     task: str = ""

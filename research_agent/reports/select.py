@@ -1,160 +1,74 @@
-"""Choosing the passages that a report is written from."""
+"""Ranking passages for the writer. None is ruled out: the model judges what is relevant."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from research_agent.documents.search.ranking import score_passages
-from research_agent.reports.prose import fingerprint, is_sentence, is_site_talk
-from research_agent.reports.subject import on_subject
-from research_agent.reports.topic import Topic, topic_of
-from research_agent.text.plain import language_of
+from research_agent.documents.search.ranking import rank_passages
+from research_agent.reports.gather import Findings
+from research_agent.reports.prose import fingerprint
 from research_agent.types import Passage
 
-CANDIDATES = 80
-_PLANNED_WEIGHT = 0.8
-_RELATED_WEIGHT = 0.7
-_FLOOR = 0.12
-_OFF_SUBJECT_WEIGHT = 0.75
-_LEAD_BONUS = 0.3
-_SAME_PLACE_WEIGHT = 0.87
-
-Scores = dict[Passage, float]
+CANDIDATES = 150
+# Reciprocal rank fusion. The constant is small, so that each query's best outranks what several find middling.
+_FUSION = 4
+_DEPTH = 80
+_ENGINE_WEIGHT = 0.6
+# A page's second passage ranks with the first of the page this many hits further down.
+_HITS_PER_PASSAGE = 2
 
 
-def select_passages(
-    topic: Topic,
-    passages: Sequence[Passage],
-    *,
-    queries: Sequence[str] = (),
-    found_by_search: Collection[str] = (),
-    for_model: bool = False,
-) -> list[Passage]:
-    """The passages that bear on `topic`, best first and without repeats; none if the sources are about other things.
-
-    A search engine chose the pages in `found_by_search`, so fewer shared words are asked of them.
-    A model can also use those that only name the subject, and those in another language, which share no word.
-    """
-    passages = [kept for passage in passages if (kept := _without_site_talk(passage)).text]
-    scores = _scores(topic, passages, queries)
-    best = _best(scores)
-    by_source = _by_source(best)
-    related = {url for url, own in by_source.items() if _is_related(topic, own, url in found_by_search)}
-    foreign = set()
-    if for_model:
-        searched = (passage for passage in best if passage.url in found_by_search)
-        related |= {p.url for p in searched if any(name.is_in(p.text) for name in topic.names)}
-        language = language_of(topic.question)
-        for url, own in _by_source(passages).items():
-            written_in = language_of(" ".join(passage.text for passage in own[:5]))
-            # A local file has no search engine to vouch for it, but a planned query in its language may fit it.
-            if written_in != language and (
-                url in found_by_search
-                or any(language_of(q) == written_in and _is_related(topic_of(q), own, False) for q in queries)
-            ):
-                foreign.add(url)
-                scores |= {p: max(scores.get(p, 0), 0.5 / (1 + n / 5)) for n, p in enumerate(own[:10])}
-    related |= foreign
-    if not related:
-        return []
-    if topic.pointed:
-        # A passage may answer in other words than the question's, so none is ruled out by its source.
-        off = set(best) - set(on_subject(topic, best, passages))
-        weighed = {p: score * (_OFF_SUBJECT_WEIGHT if p in off else 1) for p, score in scores.items()}
-        return without_repeats(topic, _best(weighed))
-    candidates = _best({passage: score for passage, score in scores.items() if passage.url in related})
-    fitting = set(on_subject(topic, candidates, passages, found_by_search))
-    candidates = [passage for passage in candidates if passage in fitting or passage.url in foreign]
-    direct = [p for p in candidates if not topic.aspects or any(k.is_touched_in(labelled(p)) for k in topic.aspects)]
-    rest = [p for p in candidates if p not in direct and (p.url in found_by_search or p.position == 0)]
-    return without_repeats(topic, [*_spread(direct, scores), *_spread(rest, scores)])
+def best_passages(findings: Findings, queries: Mapping[str, float]) -> list[Passage]:
+    """The best of `findings` for all of `queries`, each with its weight, without repeats."""
+    on_web = [passage for passage in findings.passages if passage.url in findings.pages]
+    worth: dict[Passage, float] = defaultdict(float)
+    for query, weight in queries.items():
+        ranked = rank_passages(query, on_web)
+        for ranking in (ranked, findings.matches.get(query, [])):
+            for rank, passage in enumerate(ranking[:_DEPTH]):
+                worth[passage] += weight / (_FUSION + rank)
+        for rank, passage in _by_engine(findings.hits.get(query, []), [*ranked, *on_web]):
+            worth[passage] += _ENGINE_WEIGHT * weight / (_FUSION + rank)
+    fused = sorted(worth, key=lambda passage: -worth[passage])
+    return without_repeats(list(dict.fromkeys([*fused, *from_the_top(findings.passages)]))[:CANDIDATES])
 
 
-def main_content(passages: Sequence[Passage]) -> list[Passage]:
-    """Each page from its top, in turns: the first passage of every section, then the later ones, then tables."""
-    passages = [kept for passage in passages if (kept := _without_site_talk(passage)).text]
-    place: dict[Passage, tuple[bool, int, int]] = {}
-    for own in _by_source(passages).values():
-        in_section: Counter[str] = Counter()
-        for n, passage in enumerate(sorted(own, key=_is_table)):
-            place[passage] = (_is_table(passage), in_section[passage.heading] if n > 2 else 0, n)
+def from_the_top(passages: Iterable[Passage]) -> list[Passage]:
+    """The sources in turns: the first passages of each, then the first of every later section, then the rest."""
+    place: dict[Passage, tuple[int, int]] = {}
+    for own in by_source(sorted(passages, key=lambda passage: passage.position)).values():
+        in_section: dict[str, int] = defaultdict(int)
+        for n, passage in enumerate(own):
+            place[passage] = (in_section[passage.heading] if n > 2 else 0, n)
             in_section[passage.heading] += 1
-    return without_repeats(Topic("", (), False, False), sorted(place, key=place.__getitem__)[:CANDIDATES])
+    return sorted(place, key=place.__getitem__)
 
 
-def without_repeats(topic: Topic, passages: Iterable[Passage]) -> list[Passage]:
-    def repeats(text: str, other: str) -> bool:
-        return fingerprint(text).repeats(fingerprint(other)) and all(
-            keyword.is_in(other) for keyword in topic.keywords if keyword.is_in(text)
-        )
-
-    kept: list[Passage] = []
-    for passage in passages:
-        if not any(repeats(passage.text, other.text) for other in kept):
-            kept.append(passage)
-    return kept
-
-
-def labelled(passage: Passage) -> str:
-    return f"{passage.title}\n{passage.heading}\n{passage.text}"
-
-
-def _is_table(passage: Passage) -> bool:
-    return not any(map(is_sentence, passage.text.split("\n")))
-
-
-def _without_site_talk(passage: Passage) -> Passage:
-    """The passage without such lines at its ends, so that it is still one stretch of the page."""
-    lines = passage.text.split("\n")
-    kept = [n for n, line in enumerate(lines) if not all(map(is_site_talk, line.removesuffix("。").split("。")))]
-    return replace(passage, text="\n".join(lines[kept[0] : kept[-1] + 1]) if kept else "")
-
-
-def _scores(topic: Topic, passages: Sequence[Passage], queries: Sequence[str]) -> Scores:
-    def relative(query: str, weight: float) -> list[float]:
-        scores = score_passages(query, passages)
-        best = max(scores, default=0) or 1
-        return [weight * score / best for score in scores]
-
-    asked = relative(topic.question, 1)
-    related = relative(topic.related, 0.15 if topic.pointed else _RELATED_WEIGHT)
-    planned = [relative(query, _PLANNED_WEIGHT / 2 if topic.pointed else _PLANNED_WEIGHT) for query in queries]
-    return {
-        passage: score
-        for n, passage in enumerate(passages)
-        if (score := asked[n] + related[n] + max((each[n] for each in planned), default=0))
-    }
-
-
-def _best(scores: Scores) -> list[Passage]:
-    floor = _FLOOR * max(scores.values(), default=0)
-    return [p for p in sorted(scores, key=lambda p: -scores[p]) if scores[p] >= floor][:CANDIDATES]
-
-
-def _by_source(passages: Iterable[Passage]) -> dict[str, list[Passage]]:
+def by_source(passages: Iterable[Passage]) -> dict[str, list[Passage]]:
     grouped = defaultdict(list)
     for passage in passages:
         grouped[passage.url].append(passage)
     return grouped
 
 
-def _is_related(topic: Topic, passages: Sequence[Passage], found_by_search: bool) -> bool:
-    """Whether a source's best passages have enough of the question's words between them."""
-    texts = [labelled(passage) for passage in passages[:8]]
-    touched = [keyword for keyword in topic.keywords if any(map(keyword.is_touched_in, texts))]
-    # Verbs are so freely paraphrased that a missing one says nothing.
-    asked = [keyword for keyword in topic.keywords if keyword in touched or not keyword.is_verb]
-    if len(asked) > 2:
-        return len(touched) >= max(2, len(asked) / 3)
-    return bool(touched) and (touched == asked or (found_by_search and touched == (topic.names or asked)[:1]))
+def without_repeats(passages: Iterable[Passage]) -> list[Passage]:
+    """Of passages with the same words, the first; one that differs in a name or a figure is no repeat."""
+    kept: dict[Passage, frozenset[str]] = {}
+    for passage in passages:
+        own = fingerprint(passage.text).shingles
+        if not any(own <= theirs and _adds_no_label(passage, other) for other, theirs in kept.items()):
+            kept[passage] = own
+    return list(kept)
 
 
-def _spread(passages: Sequence[Passage], scores: Scores) -> list[Passage]:
-    """In an order that favours the top of a page, and sources and sections that have not been heard yet."""
-    worth = {passage: scores[passage] * (1 + _LEAD_BONUS / (1 + passage.position)) for passage in passages}
-    taken: Counter[str | tuple[str, str]] = Counter()
-    for passage in sorted(worth, key=lambda passage: -worth[passage]):
-        section = passage.url, passage.heading
-        worth[passage] *= _SAME_PLACE_WEIGHT ** (taken[passage.url] + taken[section])
-        taken.update([passage.url, section])
-    return sorted(worth, key=lambda passage: -worth[passage])
+def _adds_no_label(passage: Passage, other: Passage) -> bool:
+    """A short line such as "Closed on Mondays" says something else under another heading or date."""
+    same = (passage.title, passage.heading, passage.published) == (other.title, other.heading, other.published)
+    return same or len(passage.text) > 150
+
+
+def _by_engine(urls: Sequence[str], passages: Iterable[Passage]) -> Iterator[tuple[int, Passage]]:
+    """The search engine's vote, which holds for a page in other words or another language too."""
+    own = by_source(dict.fromkeys(passages))
+    for hit, url in enumerate(urls):
+        for n, passage in enumerate(own.get(url, [])[: _DEPTH // _HITS_PER_PASSAGE]):
+            yield hit + _HITS_PER_PASSAGE * n, passage

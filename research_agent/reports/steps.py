@@ -1,22 +1,27 @@
 """A report's searches, reads and model calls, each a journalled step of its run."""
 
 from collections.abc import Callable
+from dataclasses import astuple
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from research_agent.errors import BudgetError
 from research_agent.models.model import Model
+from research_agent.reports.scope import require_site
 from research_agent.runs.run import Run
 from research_agent.settings import Settings
 from research_agent.text.plain import language_of
 from research_agent.threads import background
-from research_agent.types import Document, Hit, Passage, Skipped
+from research_agent.types import Document, Hit, Passage, SearchScope, Skipped
 from research_agent.web.clients import WebClients
 
 if TYPE_CHECKING:
     from research_agent.documents.search.index import LocalIndex
 
 T = TypeVar("T")
+OnText = Callable[[str], None]
 _TOKENS_PER_JAPANESE_CHAR = 1.5
+_ANYWHERE = SearchScope()
 
 
 class ReportSteps:
@@ -41,24 +46,36 @@ class ReportSteps:
         self.pages: dict[str, Document] = {}
 
     @property
-    def prompt_chars(self) -> int:
-        """The longest Japanese prompt that the model's context holds beside a report."""
-        return int(self._model.prompt_tokens / _TOKENS_PER_JAPANESE_CHAR) if self._model else 0
+    def prompt_tokens(self) -> int:
+        """The longest prompt that the model's context holds beside a report."""
+        return self._model.prompt_tokens if self._model else 0
 
-    def search(self, query: str) -> list[Hit]:
+    @property
+    def prompt_chars(self) -> int:
+        """The same, for Japanese."""
+        return int(self.prompt_tokens / _TOKENS_PER_JAPANESE_CHAR)
+
+    def search(self, query: str, scope: SearchScope = _ANYWHERE) -> list[Hit]:
+        """`scope` only steers the service: its hits may lie outside it."""
+
         def search() -> list[Hit]:
             bundles = set(self._settings.tools or ())
             if bundles & {"research", "search", "wikipedia"} == {"wikipedia"}:
                 return self._web.wikipedia().search(query, language_of(query))
             searcher = self._web.searcher()
             background(self._prepare_to_read)  # no sooner, or it would hold up the request
-            return searcher.search(query)
+            return searcher.search(query, scope=scope)
 
-        return self._step("search", query, search, list[Hit])
+        return self._step("search", query, search, list[Hit], scope)
 
-    def read(self, url: str) -> Document:
-        """A page, from the cache or as robots.txt allows. Raises ToolError."""
-        self.pages[url] = self._step("read", url, lambda: self._web.reader().read(url, polite=True), Document)
+    def read(self, url: str, scope: SearchScope = _ANYWHERE) -> Document:
+        """A page, from the cache or as robots.txt allows, through no site outside `scope`. Raises ToolError."""
+        allow = partial(require_site, scope) if scope.sites or scope.excluded_sites else None
+
+        def read() -> Document:
+            return self._web.reader().read(url, polite=True, allow=allow)
+
+        self.pages[url] = self._step("read", url, read, Document, scope)
         return self.pages[url]
 
     def local_passages(self, query: str, limit: int) -> list[Passage]:
@@ -74,35 +91,27 @@ class ReportSteps:
         return self._unreadable
 
     def ask(
-        self,
-        name: str,
-        instructions: str,
-        material: str,
-        *,
-        max_tokens: int,
-        live: bool = False,
-        on_text: Callable[[str], None] | None = None,
+        self, name: str, instructions: str, material: str, *, max_tokens: int, on_text: OnText | None = None
     ) -> str:
-        """The model's reply, without its thinking. Raises ContextOverflowError when the prompt is too long.
+        """The model's reply, without its thinking or a last line that was cut off."""
+        text, cut_off = self.ask_whole(name, instructions, material, max_tokens=max_tokens, on_text=on_text)
+        return (text.rpartition("\n")[0] if cut_off else text).strip()
 
-        As the reply arrives, `on_text` gets it, and the user sees it if it is `live`. A replayed one does not arrive.
+    def ask_whole(
+        self, name: str, instructions: str, material: str, *, max_tokens: int, on_text: OnText | None = None
+    ) -> tuple[str, bool]:
+        """The reply, and whether the token limit cut it off. Raises ContextOverflowError when the prompt is too long.
+
+        `on_text` gets the reply as it arrives. A replayed one does not arrive.
         """
-        model, draft = self._model, self._run.watcher.draft if live else None
+        model, key = self._model, f"{self._prefix}/{name}"
         assert model is not None
-        listeners = [listener for listener in (draft, on_text) if listener]
+        return self._watched(lambda: (model.ask(key, instructions, material, max_tokens, on_text), False))
 
-        def tell(text: str) -> None:
-            for listener in listeners:
-                listener(text)
-
-        key = f"{self._prefix}/{name}"
-        try:
-            return self._watched(
-                lambda: model.ask(key, instructions, material, max_tokens, tell if listeners else None)
-            )
-        finally:
-            if draft:
-                draft("\n")
+    def show(self, text: str) -> None:
+        """Let the user see more of a draft."""
+        if self._run.watcher.draft:
+            self._run.watcher.draft(text)
 
     def remember(self, name: str, kind: type[T], work: Callable[[], T]) -> T:
         """Store a result that depends on timing, such as the pages that came in time."""
@@ -122,8 +131,11 @@ class ReportSteps:
         self._web.reader()
         warm_up()
 
-    def _step(self, kind: str, subject: str, work: Callable[[], T], returns: type[T]) -> T:
-        return self._watched(lambda: self._run.step(f"{self._prefix}/{kind}:{subject}", kind, subject, work, returns))
+    def _step(
+        self, kind: str, subject: str, work: Callable[[], T], returns: type[T], scope: SearchScope = _ANYWHERE
+    ) -> T:
+        key = f"{self._prefix}/{kind}:{subject}" + ("" if scope == _ANYWHERE else f" {astuple(scope)}")
+        return self._watched(lambda: self._run.step(key, kind, subject, work, returns))
 
     def _watched(self, work: Callable[[], T]) -> T:
         try:

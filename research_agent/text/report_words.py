@@ -10,8 +10,6 @@ class Wording:
     untitled: str
     answer: str
     related: str
-    other_figures: str
-    summarise: str
     excerpts: str
     sources: str
     skipped: str
@@ -43,6 +41,9 @@ class Wording:
     figures_differ: str
     cut_short: str
     draft_unusable: str
+    unfinished: str
+    too_long: str
+    empty_sections: str
     space: str
 
 
@@ -51,8 +52,6 @@ WORDING: dict[Language, Wording] = {
         untitled="調査メモ",
         answer="最も近い記述",
         related="関連する記述",
-        other_figures="ほかの資料の数値",
-        summarise="資料の要点は何ですか。",
         excerpts="資料からの抜粋",
         sources="出典",
         skipped="読めなかった資料",
@@ -84,14 +83,15 @@ WORDING: dict[Language, Wording] = {
         figures_differ="資料によって数値が異なります。時点や範囲の違いを出典で確かめてください。",
         cut_short="上限に達したため、調査を途中で終えました（{reason}）。以下はそれまでに見つかった内容です。",
         draft_unusable="モデルの文章には出典で確認できる文がなかったため、資料からの抜粋を載せました。",
+        unfinished="モデルの出力が上限に達したため、このレポートは途中までです。",
+        too_long="指定の{length}字に収まりませんでした（約{size}字）。",
+        empty_sections="次の節は、書ける内容が得られませんでした: {headings}",
         space="",
     ),
     "en": Wording(
         untitled="Briefing",
         answer="Closest answer",
         related="Related passages",
-        other_figures="Other sources' figures",
-        summarise="What are the main points of the sources?",
         excerpts="From the sources",
         sources="Sources",
         skipped="Could not be read",
@@ -123,6 +123,9 @@ WORDING: dict[Language, Wording] = {
         figures_differ="The sources give different figures. Check their dates and scope.",
         cut_short="A limit ended the research early ({reason}). This is what had been found.",
         draft_unusable="Nothing that the model wrote could be verified, so passages of the sources are given.",
+        unfinished="The model reached its output limit, so this report is not whole.",
+        too_long="This is about {size} characters, over the {length} that were asked for.",
+        empty_sections="Nothing could be written for these sections: {headings}",
         space=" ",
     ),
 }

@@ -5,13 +5,12 @@ import threading
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from library import Library
+from library import Library, research
 
 from research_agent.errors import BudgetError, ToolError, UserError
 from research_agent.reports import gather
-from research_agent.reports.pipeline import research
-from research_agent.reports.plan import read_queries
-from research_agent.types import Document
+from research_agent.reports.plan import read_plan, searches_in
+from research_agent.types import Document, Passage, SearchScope
 
 QUESTION = "北見市の玉ねぎの収穫量は？"
 FACT = "北見市の玉ねぎの収穫量は24万トンである。"
@@ -38,7 +37,8 @@ def test_given_queries_need_no_plan_and_each_page_is_read_once():
 
     research(QUESTION, library, queries=["玉ねぎ 統計", QUESTION, " "])
 
-    assert sorted(library.searches) == sorted([QUESTION, "玉ねぎ 統計"]) and library.reads == [url]
+    assert sorted(library.searches) == sorted([QUESTION, "玉ねぎ 統計"])
+    assert library.reads == [url]
     assert "plan" not in dict(library.calls)
 
 
@@ -54,12 +54,7 @@ def test_given_queries_need_no_plan_and_each_page_is_read_once():
     ],
 )
 def test_planning_replies(reply, queries):
-    assert read_queries(reply) == queries
-
-
-@given(st.text('[]{}",:a1 \n-'))
-def test_any_planning_reply_gives_a_list_of_text(reply):
-    assert all(isinstance(query, str) for query in read_queries(reply))
+    assert list(read_plan(reply).queries) == queries
 
 
 def test_the_last_of_twenty_hits_is_read_when_its_snippet_fits():
@@ -69,7 +64,7 @@ def test_the_last_of_twenty_hits_is_read_when_its_snippet_fits():
     best = library.publish("農業統計", FACT, snippet=FACT)
 
     assert research(QUESTION, library).claims[0].url == best
-    assert len(library.reads) <= 12
+    assert len(library.reads) <= 16
 
 
 def test_failed_pages_are_listed_and_later_hits_take_their_place():
@@ -101,7 +96,8 @@ def test_a_slow_page_is_left_once_the_rest_is_enough_and_on_resuming_too(monkeyp
     report = research(QUESTION, library)
     release.set()
 
-    assert [item.url for item in report.skipped] == [slow] and report.status == "done"
+    assert [item.url for item in report.skipped] == [slow]
+    assert report.status == "done"
     assert research(QUESTION, library) == report
 
 
@@ -121,26 +117,122 @@ def test_a_spent_budget_hands_over_what_was_found(call):
 
     report = research(QUESTION, library)
 
-    assert report.status == "partial" and report.claims[0].text == FACT
+    assert report.status == "partial"
+    assert report.claims[0].text == FACT
     assert "The cost limit was reached" in report.notices[0]
 
 
-def test_deep_goes_on_for_what_is_unanswered_and_writes_by_section():
-    facts = {
-        "北海道の昆布": "北海道の昆布はだしに使われる名産品である。",
-        "北海道の菓子": "北海道の菓子にはべこ餅がある。",
-    }
-    follow_ups = iter(['["北海道の菓子"]', "[]"])
-    library = Library(
-        plan='["北海道の昆布"]',
-        follow=lambda _: next(follow_ups),
-        write="北海道の名産品は海産物が中心である。[1]",
-        section=lambda material: next(f"{fact}[1]" for query, fact in facts.items() if f"質問: {query}" in material),
-    )
-    library.publish("概観", "北海道の名産品は海産物が中心である。")
-    urls = [library.publish(query, fact, found_by=query) for query, fact in facts.items()]
+@given(st.text('[]{}",:a1 \n-'))
+def test_any_reply_gives_queries_that_are_text(reply):
+    assert all(isinstance(query, str) for query in [*read_plan(reply).queries, *(searches_in(reply) or [])])
 
-    report = research("北海道の名産品", library, depth="deep")
 
-    assert [block.text for block in report.body if block.kind == "heading"] == list(facts)
-    assert [claim.url for claim in report.claims[1:]] == urls
+@pytest.mark.parametrize(
+    ("reply", "searches"),
+    [
+        ('```json\n["a b"]\n```', ["a b"]),
+        ('I need more first: ["a b"]', ["a b"]),
+        ("[]", []),
+        ("[1]", None),
+        ('Write ["a", "b"] for a list. [1]', None),
+        ("An empty list is [] in Python.", None),
+    ],
+)
+def test_a_writers_request_for_searches_is_told_from_a_draft(reply, searches):
+    assert searches_in(reply) == searches
+
+
+def test_the_writer_may_search_again_after_reading():
+    library = Library(write=['["北見 収穫量"]', f"{FACT}[1]"])
+    library.publish("祭り", "今年の収穫祭は北見市で開かれた。")
+    url = library.publish("統計", FACT, found_by="北見 収穫量")
+
+    report = research("今年の収穫祭を開いた市の玉ねぎ", library)
+
+    assert [(claim.url, claim.verdict) for claim in report.claims] == [(url, "supported")]
+    assert "収穫祭は北見市" in library.prompts_for("write")[1]
+    assert library.screen == f"{FACT}[1]\n"
+
+
+def test_a_writer_that_only_ever_asks_comes_to_an_end():
+    library = Library(write=lambda _: f'["search {len(library.calls)}"]')
+    library.publish("統計", FACT)
+
+    report = research(QUESTION, library)
+
+    assert ["JSON array" in prompt for prompt in library.prompts_for("write")] == [True, True, False]
+    assert [claim.text for claim in report.claims] == [FACT]
+
+
+def test_when_nothing_is_found_the_model_plans_once_more():
+    library = Library(plan=["[]", '["玉ねぎ"]'], write=f"{FACT}[1]")
+    library.publish("統計", FACT, found_by="玉ねぎ")
+
+    assert research(QUESTION, library).status == "done"
+
+
+def test_a_passage_that_only_a_planned_query_finds_is_not_vetoed():
+    library = Library(plan='["per diem"]')
+    library.add_file("rules.md", "The per diem is 40 dollars.")
+    for n in range(70):
+        library.files[:0] = [Passage(f"{n}.md", "note", f"Bicycles are parked in shed {n}.")]
+
+    research("What am I paid on a trip?", library)
+
+    assert "40 dollars" in library.prompts_for("write")[0]
+
+
+def test_names_in_the_best_passages_lead_to_further_ones():
+    library = Library(model=True)
+    library.files = [Passage(f"{n}.md", "note", f"Bicycles are parked in shed {n}.") for n in range(70)]
+    library.add_file("a.md", "The lighthouse keeper was born in Tarnwick.")
+    library.add_file("b.md", "Tarnwick lies on the Esk.")
+
+    research("Which river passes the lighthouse keeper's birthplace?", library)
+
+    assert "on the Esk" in library.prompts_for("write")[0]
+
+
+def test_one_failing_or_late_search_costs_only_its_own_hits(monkeypatch):
+    monkeypatch.setattr(gather, "SEARCH_SECONDS", 0.2)
+    library, release = Library(write=f"{FACT}[1]"), threading.Event()
+    library.publish("統計", FACT)
+    library.hits_for = {"bad": UserError("HTTP 503", next_step="Wait."), "late": lambda: release.wait(20) and []}
+
+    report = research(QUESTION, library, queries=("bad", "late"))
+    release.set()
+
+    assert report.status == "done"
+    assert [item.url for item in report.skipped] == ["search: bad", "search: late"]
+
+
+SITES = ["https://www.maff.go.jp/a", "https://stat.go.jp/b", "https://ago.jp/c"]
+
+
+@pytest.mark.parametrize(
+    ("scope", "read"),
+    [
+        (SearchScope(sites=("go.jp",)), SITES[:2]),
+        (SearchScope(sites=("go.jp",), excluded_sites=("stat.go.jp",)), SITES[:1]),
+        (SearchScope(excluded_sites=("go.jp",)), SITES[2:]),
+    ],
+)
+def test_only_the_sites_that_were_asked_for_are_read(scope, read):
+    library = Library(model=True)
+    for url in SITES:
+        library.publish("統計", FACT, url=url)
+
+    research(QUESTION, library, scope=scope)
+
+    assert sorted(library.reads) == sorted(read)
+
+
+def test_sites_and_a_date_in_the_requests_words_are_enforced():
+    library = Library(plan='{"queries": [], "sites": ["*.go.jp", "農林水産省"], "since": "2025-01-01"}')
+    for url, date in zip(SITES, ["2025-01-01", "2024-12-31", None], strict=True):
+        library.publish("統計", FACT, url=url, published=date)
+
+    report = research(f"{QUESTION} 2025年以降の go.jp だけで", library)
+
+    assert [(source.url, source.published) for source in report.sources] == [(SITES[0], "2025-01-01")]
+    assert "(www.maff.go.jp, 2025-01-01)" in library.prompts_for("write")[0]

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from research_agent.reports.related import related_words
+from research_agent.offline.extractive.related import Kin, kin_of
 from research_agent.text.terms import terms
 from research_agent.text.words import morphemes
 
@@ -40,7 +40,11 @@ class Keyword:
     term: str
     is_name: bool = False
     is_verb: bool = False
-    related: tuple[str, ...] = ()
+    kin: Kin = Kin()  # noqa: RUF009
+
+    @property
+    def related(self) -> tuple[str, ...]:
+        return (*self.kin.synonyms, *self.kin.hints)
 
     def is_in(self, text: str) -> bool:
         # Finding terms is the slow part, so Japanese is first looked for as written; a name has no other form.
@@ -52,9 +56,11 @@ class Keyword:
 
     def is_touched_in(self, text: str) -> bool:
         """Whether `text` has the word or a related one."""
-        return any(
-            _has_term(terms(word)[0], text) if word.isascii() else word in _folded(text) for word in self.related
-        ) or self.is_in(text)
+        return _has_any(self.related, text) or self.is_in(text)
+
+    def is_meant_in(self, text: str) -> bool:
+        """Whether `text` has the word or a synonym."""
+        return _has_any(self.kin.synonyms, text) or self.is_in(text)
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,7 @@ def topic_of(question: str) -> Topic:
     question = question[:MAX_QUESTION_CHARS].strip()
     keywords = keywords_of(_REQUEST.sub(" ", question))
     wants_figure = bool(_ASKS_FIGURE.search(question))
-    survey = len(keywords) <= 3 and (_ASKS_SURVEY.search(question) or any(len(k.related) > 5 for k in keywords))
+    survey = len(keywords) <= 3 and (_ASKS_SURVEY.search(question) or any(len(k.kin.hints) > 2 for k in keywords))
     pointed = wants_figure or bool(_ASKS_FACT.search(question) or (_IS_QUESTION.search(question) and not survey))
     return Topic(question, keywords, pointed and bool(keywords), wants_figure)
 
@@ -104,8 +110,8 @@ def keywords_of(text: str) -> tuple[Keyword, ...]:
     found = _japanese_words(text) if _JAPANESE.search(text) else _english_words(text)
     keywords: dict[str, Keyword] = {}
     for keyword in found:
-        related = related_words(keyword.term)
-        keywords.setdefault(keyword.term, replace(keyword, is_name=keyword.is_name and not related, related=related))
+        kin = kin_of(keyword.term)
+        keywords.setdefault(keyword.term, replace(keyword, is_name=keyword.is_name and not kin.synonyms, kin=kin))
     return tuple(keywords.values())
 
 
@@ -133,6 +139,10 @@ def _japanese_words(text: str) -> list[Keyword]:
 def _english_words(text: str) -> list[Keyword]:
     words = _WORD.findall(text)
     return [Keyword(re.split("['’]", word)[0], term, word[0].isupper()) for word in words for term in terms(word)]
+
+
+def _has_any(words: tuple[str, ...], text: str) -> bool:
+    return any(_has_term(terms(word)[0], text) if word.isascii() else word in _folded(text) for word in words)
 
 
 def _has_term(term: str, text: str) -> bool:

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from research_agent.documents.readers.lines import Row, read_lines
 from research_agent.documents.search.ranking import score_passages
-from research_agent.reports import prose
-from research_agent.reports.figures import figures_differ, has_figure
-from research_agent.reports.select import labelled
-from research_agent.reports.subject import on_subject
-from research_agent.reports.topic import Topic
+from research_agent.offline.extractive.figures import figures_differ, has_figure
+from research_agent.offline.extractive.relevance import labelled
+from research_agent.offline.extractive.sentence_forms import is_dangling, is_sentence, is_site_talk
+from research_agent.offline.extractive.subject import on_subject
+from research_agent.offline.extractive.topic import Topic
+from research_agent.reports.prose import fingerprint, without_footnotes
 from research_agent.text.sentences import split_sentences
 from research_agent.types import Passage
 
@@ -21,6 +23,7 @@ _SHORT_QUESTION = 4
 _TURN = 6
 _FROM_FEW_SOURCES = 10
 _SUPPORTING_EXCERPTS = 3
+_NEAREST = 5
 _QUOTED_NAME = re.compile("「([^「」、。]{2,15})」")
 _ASKED_ABOUT = re.compile("[ァ-ー一-鿿]{2,8}は")
 _ALSO = re.compile("^(?:また|さらに|なお)、")
@@ -41,8 +44,12 @@ class Excerpt:
         return " ".join(self.sentences)
 
     @property
+    def in_its_place(self) -> str:
+        return f"{self.passage.heading}\n{self.text}"
+
+    @property
     def in_context(self) -> str:
-        return f"{self.passage.title}\n{self.passage.heading}\n{self.text}"
+        return f"{self.passage.title}\n{self.in_its_place}"
 
 
 def answering_excerpts(topic: Topic, passages: Sequence[Passage]) -> tuple[list[Excerpt], list[Excerpt]]:
@@ -54,7 +61,7 @@ def answering_excerpts(topic: Topic, passages: Sequence[Passage]) -> tuple[list[
         for rank, passage in enumerate(passages[:12])
         for paragraph in _paragraphs(passage)
         for n, sentence in enumerate(paragraph)
-        if not prose.is_site_talk(sentence) and sentence != passage.heading and not sentence.endswith(("?", "？"))
+        if not is_site_talk(sentence) and sentence != passage.heading and not sentence.endswith(("?", "？"))
     ]
     scores = score_passages(topic.question, [Passage("", "", excerpt.key) for _, excerpt in options])
     best = max(scores, default=0) or 1
@@ -67,7 +74,7 @@ def answering_excerpts(topic: Topic, passages: Sequence[Passage]) -> tuple[list[
     worth = {
         excerpt: (score / best + topic.coverage(excerpt.in_context) + 0.8 / (1 + rank) + 0.6 * echoes(excerpt))
         * (0.6 if topic.wants_figure and not has_figure(excerpt.key) else 1)
-        * (1 if prose.is_sentence(excerpt.key) else 0.8)
+        * (1 if is_sentence(excerpt.key) else 0.8)
         for (rank, excerpt), score in zip(options, scores, strict=True)
         if score
     }
@@ -80,7 +87,7 @@ def answering_excerpts(topic: Topic, passages: Sequence[Passage]) -> tuple[list[
             excerpt.passage.url != answer.passage.url and figures_differ(excerpt.key, answer.key) for answer in answers
         ):
             answers.append(excerpt)
-    close = [e for e in ranked if worth[e] >= 0.55 * worth[ranked[0]] and prose.is_sentence(e.key)]
+    close = [e for e in ranked if worth[e] >= 0.55 * worth[ranked[0]] and is_sentence(e.key)]
     return answers[:3], _distinct([*answers[:3], *close])[len(answers[:3]) :][:_SUPPORTING_EXCERPTS]
 
 
@@ -92,21 +99,15 @@ def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> li
     turns = [
         (rank + _TURN * n, excerpt)
         for rank, passage in enumerate(passages)
-        for n, excerpt in enumerate(
-            filter(None, (_summary(topic, passage, _without_repeated_cells(each)) for each in _paragraphs(passage)))
-        )
+        for n, excerpt in enumerate(filter(None, (_summary(topic, passage, each) for each in _paragraphs(passage))))
     ]
     excerpts = _distinct([excerpt for _, excerpt in sorted(turns, key=lambda turn: turn[0])], 3 * limit)
     excerpts = _new_names_first(excerpts)
     if len({excerpt.passage.url for excerpt in excerpts}) < 3:
         limit = min(limit, max(_FROM_FEW_SOURCES, limit // 2))
-    direct = [e for e in excerpts if not topic.aspects or any(k.is_touched_in(e.in_context) for k in topic.aspects)]
+    direct = [excerpt for excerpt in excerpts if _is_on_topic(topic, excerpt)]
     if excerpts:
-        # Few excerpts are eked out from other sources; the rest of a source that did answer is beside the point.
-        heard = {excerpt.passage.url for excerpt in direct}
-        return (direct if len(direct) >= 3 else [*direct, *(e for e in excerpts if e.passage.url not in heard)][:5])[
-            :limit
-        ]
+        return (direct or excerpts[:_NEAREST])[:limit]
     lines = [
         _excerpt(passage, paragraph, n)
         for passage in passages
@@ -114,27 +115,33 @@ def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> li
         for n in range(len(paragraph))
     ]
     matching = [line for line in lines if topic.coverage(line.key)] or lines
-    return _distinct([line for line in matching if not prose.is_site_talk(line.key)], 2 * limit)
+    return _distinct([line for line in matching if not is_site_talk(line.key)], 2 * limit)
+
+
+def _is_on_topic(topic: Topic, excerpt: Excerpt) -> bool:
+    """By its headings, by a word that was asked, or by a hint of one beside the subject's name."""
+    labels = f"{excerpt.passage.title}\n{excerpt.passage.heading}"
+    named = not topic.names or any(name.is_in(excerpt.text) for name in topic.names) or excerpt.passage.position == 0
+    return not topic.aspects or any(
+        keyword.is_touched_in(labels) or (keyword.is_touched_in if named else keyword.is_meant_in)(excerpt.text)
+        for keyword in topic.aspects
+    )
 
 
 def _paragraphs(passage: Passage) -> Iterator[list[str]]:
-    for line in passage.text.split("\n"):
-        if sentences := [s for s in split_sentences(_BULLET.sub("", line)) if prose.without_footnotes(s)]:
+    for line in read_lines(passage.text):
+        if isinstance(line, Row):
+            # Of the row 「豚丼 | 十勝 | 豚丼は…。」, the cell that is a sentence about the first says it all.
+            prose = [cell for cell in line.cells[1:] if line.cells[0] in cell and is_sentence(cell)]
+            yield split_sentences(prose[0]) if prose else [line.labelled]
+        elif sentences := [s for s in split_sentences(_BULLET.sub("", line)) if without_footnotes(s)]:
             yield sentences
-
-
-def _without_repeated_cells(paragraph: list[str]) -> list[str]:
-    """Of a table's row 「豚丼, 十勝, 豚丼は…。」, the cell that is a sentence about the first says it all."""
-    first, *cells = re.split(r", | \| ", paragraph[0])
-    if cells and not first.isascii() and first in cells[-1] and prose.is_sentence(cells[-1]):
-        return [cells[-1], *paragraph[1:]]
-    return paragraph
 
 
 def _excerpt(passage: Passage, paragraph: Sequence[str], n: int) -> Excerpt:
     """Sentence `n`, after those that it leans on."""
     start = n
-    while start > max(n - _LONGEST_LEAD_IN, 0) and prose.is_dangling(paragraph[start]):
+    while start > max(n - _LONGEST_LEAD_IN, 0) and is_dangling(paragraph[start]):
         start -= 1
     return Excerpt(passage, tuple(paragraph[start : n + 1]), paragraph[n])
 
@@ -145,8 +152,8 @@ def _summary(topic: Topic, passage: Passage, paragraph: Sequence[str]) -> Excerp
     options = {
         n: excerpt
         for n in range(len(paragraph))
-        if all(map(prose.is_sentence, (excerpt := _excerpt(passage, paragraph, n)).sentences))
-        and not prose.is_dangling(excerpt.sentences[0])
+        if all(map(is_sentence, (excerpt := _excerpt(passage, paragraph, n)).sentences))
+        and not is_dangling(excerpt.sentences[0])
     }
     if not options:
         return None
@@ -174,7 +181,7 @@ def _summary(topic: Topic, passage: Passage, paragraph: Sequence[str]) -> Excerp
     for n in range(max(chosen) + 1, len(paragraph)):
         fits = _size("".join(paragraph[m] for m in [*chosen, n])) <= _EXCERPT_BYTES
         on_topic = throughout or any(keyword.is_touched_in(paragraph[n]) for keyword in topic.aspects)
-        if not (fits and on_topic and prose.is_sentence(paragraph[n])):
+        if not (fits and on_topic and is_sentence(paragraph[n])):
             break
         chosen.add(n)
     return Excerpt(passage, tuple(paragraph[n] for n in sorted(chosen)), paragraph[key])
@@ -211,9 +218,9 @@ def _size(text: str) -> int:
 def _distinct(excerpts: Sequence[Excerpt], limit: int = 20) -> list[Excerpt]:
     kept: list[Excerpt] = []
     for excerpt in excerpts:
-        own = prose.fingerprint(excerpt.key)
+        own = fingerprint(excerpt.key)
         if len(kept) < limit and not any(
-            own.repeats(prose.fingerprint(other.text))
+            own.repeats(fingerprint(other.text))
             or excerpt.sentences[0] in other.sentences
             or other.key in excerpt.sentences
             for other in kept

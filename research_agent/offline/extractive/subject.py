@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
-from research_agent.reports.topic import Topic, keywords_of
+from research_agent.offline.extractive.topic import Topic, keywords_of
 from research_agent.text.sentences import split_sentences
 from research_agent.types import Passage
 
@@ -37,6 +37,8 @@ def on_subject(
         if passage.url in about:
             elsewhere = asks_of_prefecture and _PREFECTURE.search(f"{passage.heading} {passage.text}")
             return not elsewhere or named(passage.text)
+        if about and asks_of_prefecture and _PREFECTURE.search(passage.title):
+            return any(passage.text.startswith(name.word) for name in topic.names)
         if about and _has_name(passage.title):
             return _speaks_of(topic, passage.text)
         return named(passage.text)

@@ -3,9 +3,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from library import Library
+from library import Library, research
 
-from research_agent.reports.pipeline import research
 from research_agent.reports.render import render_text
 from research_agent.types import Skipped
 
@@ -83,11 +82,15 @@ def test_english_questions_get_english_reports():
 
 def test_a_row_of_a_table_can_answer_and_comes_with_its_header():
     library = Library()
-    library.add_file("収穫.csv", "# 市, 品目, 収穫量\n帯広市, 小豆, 1万トン\n北見市, 玉ねぎ, 24万トン")
+    library.add_file(
+        "収穫.csv",
+        "| 市 | 品目 | 収穫量 |\n| --- | --- | --- |\n| 帯広市 | 小豆 | 1万トン |\n| 北見市 | 玉ねぎ | 24万トン |",
+    )
 
     report = research(YIELD, library)
 
-    assert said(report) == ["北見市, 玉ねぎ, 24万トン"] and "市, 品目, 収穫量" in render_text(report)
+    assert said(report) == ["市: 北見市 | 品目: 玉ねぎ | 収穫量: 24万トン"]
+    assert report.claims[0].quote == "| 北見市 | 玉ねぎ | 24万トン |"
 
 
 def test_a_local_file_is_cited_with_its_page_and_unreadable_ones_are_named():
@@ -143,3 +146,43 @@ def test_whatever_the_pages_say_every_sentence_is_their_own(question, one, other
     assert all(claim.quote in library.pages[claim.url].text for claim in report.claims)
     assert (report.status == "done") == bool(report.claims) == bool(report.evidence)
     assert render_text(report).encode()
+
+
+def headings(report):
+    return [block.text for block in report.body if block.kind == "heading"]
+
+
+def test_headings_are_topics_and_not_the_names_of_sites_or_files():
+    on_web, on_disk = Library(), Library()
+    on_web.publish("笹巻き（ささまき） 秋田県 | 食の図鑑", "笹巻きは秋田県の郷土料理で、米を笹の葉で包む。")
+    on_disk.add_file("memo_03.md", "# 鍋物\nしょっつる鍋は秋田県の郷土料理で、魚醤で味をつける。")
+
+    assert headings(research("秋田県の郷土料理", on_web)) == ["笹巻き"]
+    assert headings(research("秋田県の郷土料理", on_disk)) == ["鍋物"]
+
+
+def test_a_related_word_alone_does_not_put_a_paragraph_on_the_subject():
+    library = Library()
+    wanted = [f"岩手県は{crop}の産地として知られている。" for crop in ("りんどう", "ホップ", "生うるし")]
+    aside = "土器の原料となった粘土の産地は、遺跡の北の谷である。"
+    library.publish("岩手県", "\n# 節\n".join(["岩手県は東北の県である。", aside, *wanted]))
+
+    assert said(research("岩手県の特産", library)) == wanted
+
+
+def test_an_outline_gives_the_sections_and_names_those_that_stay_empty():
+    library = Library()
+    library.publish("青森県", "青森県の漁港ではイカが水揚げされる。\n# 山\n青森県の温泉は山あいに多く湧いている。")
+
+    report = research("青森県について", library, outline="## 温泉\n## 宇宙港\n## 漁港")
+
+    assert headings(report) == ["温泉", "漁港"]
+    assert "宇宙港" in report.notices[0]
+
+
+def test_a_length_limits_the_excerpts():
+    library = Library()
+    for n in range(1, 9):
+        library.publish(f"岩手県の郷土料理 {n}", f"岩手県の郷土料理の{n}番目は、{n * 11}年前から伝わる汁物である。")
+
+    assert 50 < len("".join(said(research("岩手県の郷土料理", library, length=100)))) <= 100
