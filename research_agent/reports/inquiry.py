@@ -46,7 +46,7 @@ class Inquiry:
         """The flag's, or else the one that the user wrote in. A bare address leaves it to the page."""
         request = self.request
         sample = " ".join(passage.text for passage in self.findings.passages[:5]) or "調査"
-        return request.language or language_of((request.task or request.question) if request.question else sample)
+        return request.language or language_of(request.task or request.question or sample)
 
     @property
     def evidence_chars(self) -> int:

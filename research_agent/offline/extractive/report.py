@@ -23,7 +23,6 @@ from research_agent.types import Passage
 _EXCERPTS = {"quick": 10, "standard": 20, "deep": 40}
 _FIRST_PAGES = 10
 _PAGES_PER_QUERY = 3
-_FURTHER_QUERIES = {"quick": 0, "standard": 2, "deep": 6}
 _PLENTY = 6
 
 
@@ -39,7 +38,7 @@ def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
         if request.urls:
             gatherer.read_named(request.urls)
         elif question:
-            _search(topic, queries, gatherer, _FURTHER_QUERIES[request.depth])
+            _search(topic, queries, gatherer, further=request.depth == "deep")
     except BudgetError as error:
         findings.cut_short = str(error)
         gatherer.collect()
@@ -49,7 +48,7 @@ def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
     if request.urls or not topic.keywords:
         topic = topic if passages else replace(topic, pointed=False)
         passages = list(dict.fromkeys([*passages, *main_content(findings.passages)]))
-    sample = (request.task or question) if question else " ".join(passage.text for passage in passages[:5])
+    sample = request.task or question or " ".join(passage.text for passage in passages[:5])
     manuscript = Manuscript(
         request.language or language_of(sample or "調査"), numbered([*passages, *findings.passages])
     )
@@ -65,7 +64,7 @@ def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
     return assemble(question, manuscript, findings, request.scope, steps.today())
 
 
-def _search(topic: Topic, queries: list[str], gatherer: Gatherer, further: int) -> None:
+def _search(topic: Topic, queries: list[str], gatherer: Gatherer, *, further: bool) -> None:
     """The question, and then its subject with those of its words, or their kin, that nothing found has."""
     gatherer.pursue({topic.question: _FIRST_PAGES} | dict.fromkeys(queries, _PAGES_PER_QUERY))
     if topic.related:
@@ -78,7 +77,7 @@ def _search(topic: Topic, queries: list[str], gatherer: Gatherer, further: int) 
         text = "\n".join(passage.text for passage in _select(topic, queries, gatherer.findings))
         words = [word for keyword in topic.aspects for word in (keyword.word, *keyword.related)]
         unanswered = (f"{subject} {word}" for word in words if word not in text and word != subject)
-        more = new_queries(unanswered, [topic.question, *queries])[:further]
+        more = new_queries(unanswered, [topic.question, *queries])
         gatherer.pursue(dict.fromkeys(more, _PAGES_PER_QUERY))
         gatherer.collect()
 
