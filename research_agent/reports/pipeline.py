@@ -35,14 +35,14 @@ def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
             return outline.as_report(request.question, inquiry.language, steps.today())
         if outline.sections and not inquiry.findings.cut_short:
             sections.gather_for(outline, inquiry)
-        if _can_write(inquiry):
+        if _can_write(inquiry) and not request.plan_only:
             in_sections = outline.sections
             manuscript = sections.write_sections(outline, inquiry, _writer(inquiry)) if in_sections else _whole(inquiry)
     except BudgetError as error:
         inquiry.findings.cut_short = str(error)
     inquiry.findings.cut_short = inquiry.findings.cut_short or steps.cut_short or ""
     _add_notices(manuscript, request)
-    if _is_of_no_use(manuscript):
+    if _is_of_no_use(manuscript) and not request.plan_only:
         _add_quotations(manuscript, inquiry)
     return assemble(request.question, manuscript, inquiry.findings, request.scope, steps.today())
 
@@ -66,8 +66,8 @@ def _outline(inquiry: Inquiry) -> Outline:
         inquiry.steps.note(tr("Planning the outline"))
         assignment = Assignment("outline", instructions.OUTLINER, [], inquiry.evidence_chars)
         outline = read_outline(_draft_after_searches(assignment, inquiry, to_be_checked=False).text)
-    if request.plan_only and not outline.sections:
-        return Outline("", tuple(map(Section, inquiry.asked[1:])))
+    if request.plan_only and not outline.sections and _can_write(inquiry):
+        return Outline("", tuple(map(Section, inquiry.asked[1:] or inquiry.asked)))
     is_one = len(outline.sections) > 1 or request.plan_only
     return replace(outline, sections=outline.sections[:MAX_SECTIONS] if is_one else ())
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from research_agent.errors import ContextOverflowError
 from research_agent.reports import instructions
+from research_agent.reports.options import LENGTHS
 from research_agent.reports.prose import without_citations
 from research_agent.reports.scope import hosts_of
 from research_agent.reports.steps import ReportSteps
@@ -18,7 +19,6 @@ from research_agent.text.plain import shorten, squash
 from research_agent.types import SearchScope
 
 MAX_QUERIES = 6
-MAX_LENGTH = 100_000
 _QUERY_CHARS = 200
 _REPLY_TOKENS = 500
 _FILES_NAMED = 8
@@ -62,7 +62,7 @@ def read_plan(reply: str) -> Plan:
             return Plan(
                 tuple(_strings(fields["queries"])),
                 fields.get("answer") == "short",
-                length if type(length) is int and 20 <= length <= MAX_LENGTH else None,
+                length if type(length) is int and length in LENGTHS else None,
                 SearchScope(_dotted(sites), _dotted(excluded), _iso_date(fields.get("since"))),
             )
     return Plan(tuple(item.strip("\"'「」 ") for item in _LIST_ITEM.findall(reply)))

@@ -89,6 +89,8 @@ def request_block(request: ReportRequest, language: Language, today: str, longes
         )
     if request.reader:
         lines.append(f"Reader and purpose: {shorten(request.reader, longest)}")
+    if request.tabular:
+        lines.append("It goes to a spreadsheet, which keeps only its tables, so give the findings as Markdown tables.")
     if request.length:
         lines.append(f"Length: close to {request.length} characters and no more, not counting the [n].")
     lines.append((_WRITE_IN if request.language else _UNLESS_ASKED)[language])

@@ -9,9 +9,9 @@ from research_agent.types import Depth, Language, SearchScope
 class ReportRequest:
     """With `urls`, only those pages are read. With `queries`, even none, no plan is asked for.
 
-    `task` is the user's own wording, where an agent put the question in other words; not a bare address.
-    `length` is in characters,
+    `task` is the user's own wording, where an agent put the question in other words. `length` is in characters,
     `reader` says who reads the report and what for, and `outline` is Markdown whose headings become its sections.
+    One that is `tabular` goes to a spreadsheet.
     """
 
     question: str
@@ -25,3 +25,4 @@ class ReportRequest:
     plan_only: bool = False
     outline: str = ""
     task: str = ""
+    tabular: bool = False

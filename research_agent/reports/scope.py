@@ -1,5 +1,6 @@
 """Holding what is read to the sites and dates that the user asked for."""
 
+import unicodedata
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from research_agent.types import SearchScope
 
 def host_of(site: str) -> str:
     """The host in an address or in what users type for one (`*.go.jp`, `site:go.jp`); "" if there is none."""
-    site = site.strip().removeprefix("site:")
+    site = unicodedata.normalize("NFKC", site).strip().removeprefix("site:")
     try:
         host = (urlsplit(site if "://" in site else f"//{site}").hostname or "").strip("*.")
         return "" if any(map(str.isspace, host)) else host.encode("idna").decode()

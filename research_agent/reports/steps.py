@@ -48,7 +48,7 @@ class ReportSteps:
     @property
     def prompt_tokens(self) -> int:
         """The longest prompt that the model's context holds beside a report."""
-        return self._model.prompt_tokens if self._model else 0
+        return self._model.report_prompt_tokens if self._model else 0
 
     @property
     def prompt_chars(self) -> int:
@@ -106,7 +106,7 @@ class ReportSteps:
         """
         model, key = self._model, f"{self._prefix}/{name}"
         assert model is not None
-        return self._watched(lambda: (model.ask(key, instructions, material, max_tokens, on_text), False))
+        return self._watched(lambda: model.ask_whole(key, instructions, material, max_tokens, on_text))
 
     def show(self, text: str) -> None:
         """Let the user see more of a draft."""

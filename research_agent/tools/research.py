@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from research_agent.errors import SetupError, ToolError
 from research_agent.i18n import tr
+from research_agent.reports.options import report_request
 from research_agent.reports.request import ReportRequest
 from research_agent.reports.steps import ReportSteps
 from research_agent.runs.observations import ReportObservation
@@ -18,11 +19,12 @@ from research_agent.text.urls import find_urls
 from research_agent.tools.base import Effect, as_data, tool
 from research_agent.tools.replacing import ReplacementGuard
 from research_agent.tools.viewer import Viewer
+from research_agent.types import Depth, Language
 
 if TYPE_CHECKING:
     from research_agent.reports.report import Report
 
-MAX_QUERIES = 3
+_PLAIN_TEXT = (".txt", ".md")
 ReportWriter = Callable[[ReportRequest, ReportSteps], "Report"]
 
 
@@ -58,11 +60,34 @@ class ResearchTools:
         queries: list[str] | None = None,
         finish: bool = False,
         append: bool = False,
+        depth: Depth = "standard",
+        language: Language | None = None,
+        length: int | None = None,
+        reader: str | None = None,
+        sites: list[str] | None = None,
+        exclude_sites: list[str] | None = None,
+        since: str | None = None,
+        outline: list[str] | None = None,
+        plan_only: bool = False,
     ) -> ReportObservation:
         """Look a topic up (調べる) and write a report with checked sources. Saves it to file_path, if given.
-        queries: up to 3 more searches. finish: true if the report is all that the task asks for."""
+        queries: up to 6 keyword searches, one for each part of the topic. finish: true if the report is all that the
+        task asks for. Give the rest only if the user asks: length in characters, sites as domains, since as
+        YYYY-MM-DD, outline as headings."""
+        request = report_request(
+            question,
+            depth=depth,
+            language=language,
+            length=length or None,
+            reader=reader,
+            sites=sites,
+            exclude_sites=exclude_sites,
+            since=since,
+            plan_only=plan_only,
+            outline="\n".join(f"## {heading.lstrip('# ')}" for heading in outline) if outline else None,
+        )
         # The agent's `queries` are the plan, which saves a planning call.
-        request = ReportRequest(question, queries=tuple(queries or ())[:MAX_QUERIES], task=self.task)
+        request = replace(request, queries=tuple(queries or ()), task=self.task)
         return replace(self.deliver(request, file_path or None, append=append), finish=finish)
 
     def deliver(self, request: ReportRequest, file_path: str | None, *, append: bool = False) -> ReportObservation:
@@ -73,15 +98,20 @@ class ResearchTools:
         question, urls = request.question, find_urls(request.question)
         for url in urls:
             question = question.replace(url, " ")
-        request = replace(request, question=question.strip(), urls=(*request.urls, *urls))
+        tabular = (file_path or "").lower().endswith((".xlsx", ".csv"))
+        request = replace(request, question=question.strip(), urls=(*request.urls, *urls), tabular=tabular)
         if not (request.question or request.urls):
             raise ToolError(tr("The question is empty."))
         if file_path:
             self.workspace.resolve(file_path)
             _check_format(file_path, append=append)
+            if request.plan_only and not file_path.lower().endswith(_PLAIN_TEXT):
+                raise ToolError(tr("An outline can be saved only as .md or .txt."))
         steps = self.new_steps()
         report = self.write(request, steps)
         self.viewer.pages.update(steps.pages)
+        if request.plan_only and report.status == "done":
+            return self._deliver_outline(report, file_path, private=steps.has_documents)
         text = render_text(report)
         # A report that found nothing never takes the place of an earlier one.
         if file_path and report.evidence:
@@ -101,6 +131,13 @@ class ResearchTools:
             cut_short=steps.cut_short if report.status != "done" else None,
         )
 
+    def _deliver_outline(self, plan: "Report", file_path: str | None, *, private: bool) -> ReportObservation:
+        markdown = plan.body[0].text
+        path = self.workspace.write(file_path, f"{markdown}\n".encode()) if file_path else None
+        saved = f" Saved it to {shown(path)}." if path else ""
+        text = f"Planned the report, and did not write it.{saved}\n{as_data(markdown, 'the outline')}"
+        return ReportObservation(text, private=private, answer=markdown)
+
 
 def check_destination(file_path: str, output_dir: Path, *, append: bool = False) -> None:
     """For a name that the user gave, before a run starts."""
@@ -116,5 +153,5 @@ def _check_format(file_path: str, *, append: bool = False) -> None:
     from research_agent.reports.render import format_of
 
     format_of(file_path)
-    if append and not file_path.lower().endswith((".txt", ".md")):
+    if append and not file_path.lower().endswith(_PLAIN_TEXT):
         raise ToolError(tr("Only a .txt or .md file can be added to."))

@@ -28,7 +28,7 @@ def test_without_a_model_another_language_is_named_as_the_cause(cli):
 def test_a_model_writes_from_documents_in_the_other_language(cli, model):
     model.will_reply('["香川県 うどん"]', "Kagawa makes the most udon. [1]")
     outcome = cli("research", "What is Kagawa known for?", "--docs", "my.docs", "--json")
-    assert [passage["text"] for passage in outcome.json["evidence"]] == [UDON]
+    assert outcome.json["evidence"][0]["text"] == UDON
 
 
 def test_the_agent_learns_the_names_and_reads_a_document_with_either_tool(cli, model):

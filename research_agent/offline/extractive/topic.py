@@ -2,10 +2,10 @@
 
 import functools
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 
 from research_agent.offline.extractive.related import Kin, kin_of
+from research_agent.text.plain import folded
 from research_agent.text.terms import terms
 from research_agent.text.words import morphemes
 
@@ -106,7 +106,7 @@ def topic_of(question: str) -> Topic:
 
 @functools.lru_cache(maxsize=1024)
 def keywords_of(text: str) -> tuple[Keyword, ...]:
-    text = unicodedata.normalize("NFKC", text)
+    text = folded(text)
     found = _japanese_words(text) if _JAPANESE.search(text) else _english_words(text)
     keywords: dict[str, Keyword] = {}
     for keyword in found:
@@ -156,4 +156,4 @@ def _terms_of_line(line: str) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=1024)
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+    return folded(text)
