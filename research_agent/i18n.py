@@ -16,8 +16,11 @@ def use_language(language: str) -> None:
 
 def tr(message: str, /, **values: object) -> str:
     """`message` translated, with its `{fields}` filled in. It must be a literal, so that the catalogue can find it."""
-    translated = _catalogue(_language).gettext(message)
-    return translated.format(**values) if values else translated
+    return lookup(message).format(**values) if values else lookup(message)
+
+
+def lookup(message: str) -> str:
+    return _catalogue(_language).gettext(message)
 
 
 @functools.cache

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from research_agent.errors import UserError
+from research_agent.i18n import tr
 
 BUSY_SECONDS = 60
 
@@ -54,7 +55,10 @@ class Database:
 
     def _migrate(self, migrations: Sequence[Sequence[str]]) -> None:
         if self._version() > len(migrations):
-            raise UserError(f"{self.path} was written by a newer research-agent.", next_step="Upgrade research-agent.")
+            raise UserError(
+                tr("{path} was written by a newer research-agent.", path=self.path),
+                next_step=tr("Upgrade research-agent."),
+            )
         self.query("PRAGMA journal_mode = WAL")
         with self.transaction() as connection:
             for migration in migrations[self._version() :]:
@@ -70,9 +74,10 @@ class Database:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             raise UserError(
-                f"Cannot use {self.path}: {error}.",
-                next_step="Free some disk space and check the folder's permissions, "
-                "or set RESEARCH_AGENT_HOME to another folder.",
+                tr("Cannot use {path}: {reason}.", path=self.path, reason=error),
+                next_step=tr(
+                    "Free some disk space and check the permissions, or set RESEARCH_AGENT_HOME to another folder."
+                ),
             ) from error
 
 

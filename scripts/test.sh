@@ -3,7 +3,7 @@
 # Arguments go to pytest.
 set -eu
 cd "$(dirname "$0")/.."
-"${PYTHON:-python3.11}" -m venv --clear .venv-test
+"${PYTHON:-python3}" -m venv --clear .venv-test
 . .venv-test/bin/activate
 pip install --quiet --constraint requirements.lock --editable ".[dev]"
 ruff check .

@@ -13,6 +13,7 @@ from loopback import Server
 from scripted import MODEL_KEY, SEARCH_KEY, ScriptedModel, ScriptedWeb
 
 from research_agent.cli.main import invoke
+from research_agent.i18n import use_language
 from research_agent.settings import VARIABLES
 
 settings.register_profile(
@@ -25,6 +26,9 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch):
     for variable in VARIABLES.values():
         monkeypatch.delenv(variable, raising=False)
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES"):
+        monkeypatch.setenv(variable, "C.UTF-8")
+    use_language("en")
     monkeypatch.setenv("RESEARCH_AGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("RESEARCH_AGENT_CONFIG", str(tmp_path / "config.toml"))
     (tmp_path / "work").mkdir()

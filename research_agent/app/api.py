@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 from research_agent.app.runner import Runner
 from research_agent.app.services import Services
 from research_agent.errors import SetupError
-from research_agent.i18n import tr
+from research_agent.i18n import tr, use_language
 from research_agent.reports.request import ReportRequest
 from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
@@ -32,6 +32,8 @@ class ResearchAgent:
         **settings: Any,
     ) -> None:
         self._runner = Runner(Services(load_settings(**settings)))
+        if language := self._runner.settings.language:
+            use_language(language)
         silent = Watcher()
         self._watcher = Watcher(note=on_progress or silent.note, approve=approve or silent.approve)
 

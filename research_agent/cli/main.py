@@ -12,8 +12,10 @@ from typing import Any
 
 import click
 
+from research_agent.cli.language import choose_language, translate_help
 from research_agent.cli.output import note, say_json
 from research_agent.errors import BudgetError, ToolError, UserError, exit_code_of
+from research_agent.i18n import tr
 from research_agent.types import Result
 
 COMMANDS = (
@@ -43,7 +45,7 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"research_agent.cli.{cmd_name}").command
-        return command
+        return translate_help(command)
 
 
 @click.group("research-agent", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -54,25 +56,30 @@ def cli() -> None:
 
 def invoke(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
+    options = choose_language()
     try:
-        status: Any = cli.main(list(arguments), "research-agent", standalone_mode=False)
+        status: Any = translate_help(cli).main(list(arguments), "research-agent", standalone_mode=False, **options)
     except click.ClickException as error:
         error.show(usage := io.StringIO())
         note(_without_keys(usage.getvalue().rstrip()))
         problem, status = _without_keys(error.format_message()), error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        problem, status = "Interrupted.", 130
+        problem, status = tr("Interrupted."), 130
         note(problem)
     except (UserError, ToolError, BudgetError) as error:
         problem, status = _without_keys(str(error)), exit_code_of(error)
-        note(f"Error: {problem}")
+        note(tr("Error: {problem}", problem=problem))
     except OSError as error:  # such as output to a full disk, or a current folder that is gone
-        problem, status = _without_keys(f"{error}\nNext: Check the disk space, and the folder and its permissions."), 1
-        note(f"Error: {problem}")
+        step = tr("Check the disk space, and the folder and its permissions.")
+        problem, status = _without_keys(str(UserError(str(error), next_step=step))), 1
+        note(tr("Error: {problem}", problem=problem))
     else:
         return status if isinstance(status, int) else 0
     if "--json" in arguments:
-        is_a_run = arguments[0] in ("run", "research") or " ".join(arguments[:2]) in ("runs show", "runs resume")
+        is_a_run = arguments[0] in ("run", "research", "revise") or " ".join(arguments[:2]) in (
+            "runs show",
+            "runs resume",
+        )
         failure: dict[str, Any] = {"status": "failed", "error": problem} | (
             {"claims": []} if arguments[0] == "verify" else {}
         )

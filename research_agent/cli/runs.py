@@ -10,6 +10,7 @@ import click
 from research_agent.cli.options import budget_options
 from research_agent.cli.output import json_option, say, say_json, table
 from research_agent.cli.running import open_runner, show, terminal
+from research_agent.i18n import tr
 from research_agent.text.plain import language_of, shorten
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def list_runs(limit: int | None, as_json: bool) -> None:
         say_json(rows)
     else:
         lines = [(each.id, each.status, shorten(each.task, 60)) for each in entries]
-        say(table(("ID", "Status", "Task"), lines) if lines else "There are no runs yet.")
+        say(table(("ID", tr("Status"), tr("Task")), lines) if lines else tr("There are no runs yet."))
 
 
 @command.command("show")
@@ -89,7 +90,7 @@ def undo_run(name: str, as_json: bool) -> None:
     """Restore the files and pantry amounts that a run changed."""
     with open_runner() as runner:
         restored = runner.undo(name)
-    say_json({"undone": restored}) if as_json else say("\n".join(restored) or "This run has nothing to undo.")
+    say_json({"undone": restored}) if as_json else say("\n".join(restored) or tr("This run has nothing to undo."))
 
 
 @command.command("prune")
@@ -103,7 +104,9 @@ def prune_runs(days: float, sessions: bool, as_json: bool) -> None:
     with open_runner() as runner:
         runs = runner.services.journal().prune(days, sessions=sessions)
         pages = prune_cache(runner.settings.home, days)
-    say_json({"runs": runs, "pages": pages}) if as_json else say(f"Removed {runs} runs and {pages} cached pages.")
+    say_json({"runs": runs, "pages": pages}) if as_json else say(
+        tr("Removed {runs} runs and {pages} cached pages.", runs=runs, pages=pages)
+    )
 
 
 def _time(timestamp: float) -> str:

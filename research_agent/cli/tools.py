@@ -6,6 +6,7 @@ import click
 
 from research_agent.cli.options import tool_options
 from research_agent.cli.output import json_option, say, say_json, table
+from research_agent.i18n import tr
 from research_agent.text.plain import shorten
 
 _DESCRIPTION_CHARS = 70
@@ -26,8 +27,8 @@ def command(as_json: bool, **flags: Any) -> None:
     rows: list[tuple[str, ...]] = []
     for bundle in bundles:
         lines = [(tool.name, tool.effect, shorten(tool.description, _DESCRIPTION_CHARS)) for tool in bundle.tools]
-        lines += [("", "", f"Needs: {need}") for need in bundle.needs]
+        lines += [("", "", tr("Needs: {need}", need=need)) for need in bundle.needs]
         label = shorten(bundle.name, 40) + (" *" if bundle.chosen else "")
         rows += [("" if n else label, *line) for n, line in enumerate(lines or [("", "", "")])]
-    say(table(("Bundle", "Tool", "Effect", "Description"), rows))
-    say("\n* is in use. Choose with --tools A,B; add with --tools langchain:NAME, --tools-dir or --mcp.")
+    say(table((tr("Bundle"), tr("Tool"), tr("Effect"), tr("Description")), rows))
+    say("\n" + tr("* is in use. Choose with --tools A,B; add with --tools langchain:NAME, --tools-dir or --mcp."))

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError
 from typing import Any
 
 from research_agent.errors import BudgetError
+from research_agent.i18n import tr
 from research_agent.threads import WAKE_SECONDS
 
 
@@ -41,9 +42,9 @@ class Budget:
         """Raises BudgetError when none are."""
         left = self._deadline - time.monotonic()
         if left <= 0:
-            raise self.exceeded(f"The time limit of {self._seconds:g} s (--timeout) was reached.")
+            raise self.exceeded(tr("The time limit of {seconds:g} s (--timeout) was reached.", seconds=self._seconds))
         if self.stopped:
-            raise BudgetError("The run has ended.")
+            raise BudgetError(tr("The run has ended."))
         return left
 
     def sleep(self, seconds: float) -> None:
@@ -80,7 +81,7 @@ class Budget:
             granted = min(most, self._available())
             if granted < least:
                 raise self.exceeded(
-                    f"The next model call could pass the cost limit of ${self._max_cost:g} (--max-cost)."
+                    tr("The next model call could pass the cost limit of ${cost:g} (--max-cost).", cost=self._max_cost)
                 )
             self._reserved.append(granted)
         try:

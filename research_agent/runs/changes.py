@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from research_agent.errors import UserError
+from research_agent.i18n import tr
 from research_agent.runs.journal import Journal
 from research_agent.settings import SECRETS, SHORTEST_SECRET
 from research_agent.storage import replace_file, replacing
@@ -105,8 +106,8 @@ class FileChanges:
         for change in reversed(changes):
             if content is None or found != change["new_hash"]:
                 raise UserError(
-                    f"{path} has been changed since this run wrote it, so nothing was undone.",
-                    next_step="Undo the later runs first, or put that file back as the run left it.",
+                    tr("{path} has been changed since this run wrote it, so nothing was undone.", path=path),
+                    next_step=tr("Undo the later runs first, or put that file back as the run left it."),
                 )
             found = change["old_hash"]
             kept = self._database.query("SELECT old_content FROM file_changes WHERE rowid = ?", change["rowid"])[0][0]
@@ -121,8 +122,8 @@ class FileChanges:
             path.unlink(missing_ok=True) if content is None else replace_file(path, content)
         except OSError as error:
             raise UserError(
-                f"Cannot restore {path}: {error.strerror}.",
-                next_step="Free some disk space or check the folder's permissions, then undo again.",
+                tr("Cannot restore {path}: {reason}.", path=path, reason=error.strerror),
+                next_step=tr("Free some disk space or check the folder's permissions, then undo again."),
             ) from error
         self._database.query(
             "UPDATE file_changes SET state = 'undone' WHERE run_id = ? AND path = ?", self._run_id, str(path)

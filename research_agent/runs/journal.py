@@ -13,6 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from research_agent.errors import SetupError, UserError
+from research_agent.i18n import tr
 from research_agent.settings import Settings
 from research_agent.storage import Database
 
@@ -95,9 +96,14 @@ class Journal:
         try:
             lock.acquire(timeout=0.5)  # `runs list` holds it for an instant
         except Timeout:
-            raise UserError(f"Run {run_id} is still going.", next_step="Wait for it to end, or stop it.") from None
+            raise UserError(
+                tr("Run {id} is still going.", id=run_id), next_step=tr("Wait for it to end, or stop it.")
+            ) from None
         except OSError as error:
-            raise UserError(f"Cannot use {self._locks}: {error.strerror}.", next_step="Make it writable.") from error
+            raise UserError(
+                tr("Cannot use {path}: {reason}.", path=self._locks, reason=error.strerror),
+                next_step=tr("Make it writable."),
+            ) from error
         try:
             yield
         finally:
@@ -113,8 +119,10 @@ class Journal:
         """The run with this id, with this unique part of an id, or the newest for "last"."""
         found = self.recent(1) if name == "last" else self._entries("instr(id, ?) ORDER BY rowid DESC LIMIT 2", name)
         if len(found) != 1:
-            problem = f"Several runs match {name!r}." if found else f"There is no run {name!r}."
-            raise SetupError(problem, next_step="Take an id from `research-agent runs list`.")
+            problem = (
+                tr("Several runs match {name!r}.", name=name) if found else tr("There is no run {name!r}.", name=name)
+            )
+            raise SetupError(problem, next_step=tr("Take an id from `research-agent runs list`."))
         return found[0]
 
     def by_ticket(self, ticket: str) -> RunEntry | None:

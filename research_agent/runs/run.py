@@ -12,6 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from research_agent.errors import BudgetError, ToolError
+from research_agent.i18n import tr
 from research_agent.runs.budget import Budget
 from research_agent.runs.journal import Journal, RunEntry
 from research_agent.threads import background
@@ -105,7 +106,7 @@ class Run:
         """Change the user's data. Gives a name for the change that is the same after a resume."""
         with self._changing:
             if self.budget.stopped:
-                raise BudgetError("The run has ended.")
+                raise BudgetError(tr("The run has ended."))
             yield f"{self.id}/{self.step_key}"
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from urllib.parse import quote, unquote, urlsplit
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 
 MAX_URL_CHARS = 8000
 # An archive or redirect link holds other URLs. The bound keeps a text full of them from being scanned over and over.
@@ -60,22 +61,24 @@ def clean_url(text: str) -> str:
     """The http(s) URL that a model or user meant by this argument."""
     text = text.strip()
     if len(text) > MAX_URL_CHARS:
-        raise ToolError(f"The URL is longer than {MAX_URL_CHARS:,} characters.")
+        raise ToolError(tr("The URL is longer than {limit:,} characters.", limit=MAX_URL_CHARS))
     bare = text.strip("".join(_QUOTES) + "".join(_QUOTES.values()) + " ")
     if _OTHER_SCHEME.match(bare) and not _SCHEME.match(bare):
-        raise ToolError(f"Only http:// and https:// pages can be read, not {bare.partition(':')[0]}: addresses.")
+        raise ToolError(
+            tr("Only http:// and https:// pages can be read, not {scheme}: addresses.", scheme=bare.partition(":")[0])
+        )
     if (host := _BARE_HOST.match(bare)) and host["ending"].lower() not in _FILE_ENDINGS:
         text = bare = f"https://{bare}"
     urls = find_urls(text)
     if not urls:
-        raise ToolError(f"{text[:80]!r} is not a URL. Give one that starts with https:// or http://.")
+        raise ToolError(tr("{text!r} is not a URL. Give one that starts with https:// or http://.", text=text[:80]))
     url = urls[0]
     if bare.startswith(url) and _goes_on(url, bare.removeprefix(url)):
         url = bare.replace(" ", "%20")
     try:
         _ = urlsplit(url).port
     except ValueError as error:
-        raise ToolError(f"{url[:80]!r} is not a valid URL.") from error
+        raise ToolError(tr("{text!r} is not a valid URL.", text=url[:80])) from error
     return url
 
 
