@@ -5,6 +5,7 @@ from collections import Counter
 from research_agent.text.plain import shorten
 from research_agent.types import Language, Result
 
+_ALL_LISTED = 5
 _WORDS = {
     "ja": {
         "done": "完了",
@@ -15,6 +16,7 @@ _WORDS = {
         "replaced": "{name}（前の内容を置き換えました。戻すには research-agent runs undo {id}）",
         "pantry": "在庫",
         "sources": "出典",
+        "uncited": "ほかに{n}件を読みました（引用なし）",
         "skipped": "読めず",
         "claims": "検証",
         "tally": "{total}文中 {supported}文に裏付けあり",
@@ -35,6 +37,7 @@ _WORDS = {
         "replaced": "{name} (replaced; research-agent runs undo {id} brings the old one back)",
         "pantry": "Pantry",
         "sources": "Source",
+        "uncited": "{n} more were read and not cited",
         "skipped": "Skipped",
         "claims": "Checked",
         "tally": "{supported} of {total} sentences supported",
@@ -57,7 +60,13 @@ def receipt(result: Result, language: Language) -> str:
     ]
     rows = [("files", name) for name in files or [words["none"]]]
     rows += [("pantry", change) for change in result.pantry_changes]
-    rows += [("sources", f"[{source.n}] {source.url}") for source in result.sources]
+    cited = {url for claim in result.claims for url in claim.urls}
+    listed = [
+        source for source in result.sources if source.url in cited or len(result.sources) <= _ALL_LISTED or not cited
+    ]
+    rows += [("sources", f"[{source.n}] {source.url}") for source in listed]
+    if unlisted := len(result.sources) - len(listed):
+        rows.append(("sources", words["uncited"].format(n=unlisted)))
     rows += [("skipped", f"{each.url} ({each.reason})") for each in result.skipped]
     if facts := [claim for claim in result.claims if claim.kind not in ("inference", "gap")]:
         ways = Counter(claim.checked_by for claim in facts if claim.verdict == "supported")
