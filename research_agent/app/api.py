@@ -1,15 +1,16 @@
 """The Python API."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self
 
 from research_agent.app.runner import Runner
 from research_agent.app.services import Services
-from research_agent.errors import SetupError
+from research_agent.errors import SetupError, ToolError
 from research_agent.i18n import tr, use_language
-from research_agent.reports.request import ReportRequest
+from research_agent.reports.options import report_request
 from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
 from research_agent.types import Claim, Depth, Result
@@ -41,13 +42,32 @@ class ResearchAgent:
         """Do a task. Runs with the same `session` are one conversation."""
         return self._runner.run(task, self._watcher, session=session)
 
-    def research(self, question: str, *, depth: Depth = "standard", file_path: str | None = None) -> Result:
+    def research(
+        self,
+        question: str,
+        *,
+        depth: Depth = "standard",
+        file_path: str | None = None,
+        language: str | None = None,
+        length: int | None = None,
+        sites: Sequence[str] = (),
+        exclude_sites: Sequence[str] = (),
+        since: str | date | None = None,
+    ) -> Result:
         """Write a cited report, which is the result's `answer`, and save it under the output folder if asked."""
-        if depth not in get_args(Depth):
-            raise SetupError(
-                tr("There is no depth {depth!r}.", depth=depth), next_step=tr("Use quick, standard or deep.")
+        try:
+            request = report_request(
+                question,
+                depth=depth,
+                language=language,
+                length=length,
+                sites=sites,
+                exclude_sites=exclude_sites,
+                since=since,
             )
-        return self._runner.research(ReportRequest(question, depth=depth), self._watcher, file_path)
+        except ToolError as error:
+            raise SetupError(str(error), next_step=tr("Correct that argument.")) from None
+        return self._runner.research(request, self._watcher, file_path)
 
     def verify(self, report: str | Path) -> list[Claim]:
         """Check a Markdown report, given as text or as the Path of a file, against the pages that it cites."""
