@@ -6,27 +6,33 @@ import difflib
 import functools
 import importlib.util
 import json
+import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
 
 from research_agent.app.services import Services
 from research_agent.errors import SetupError, ToolError, UserError
+from research_agent.i18n import tr
 from research_agent.models.pricing import cost_cap
-from research_agent.settings import Settings, config_path, load_settings
+from research_agent.network import certificate_step
+from research_agent.settings import DOTENV, Settings, config_path, dotenv_slips, load_settings
+from research_agent.settings.providers import Endpoint
+from research_agent.settings.slips import Slip
 from research_agent.threads import background
 from research_agent.tools.outside import Origin, origins_of
 from research_agent.weather.urls import BOSAI
 from research_agent.web.fetch import Fetched
+from research_agent.web.transport import CertificateError
 
 REQUEST_SECONDS = 5.0
 CHECK_SECONDS = 15.0
 Health = Literal["ok", "off", "failed"]
 _Seen = tuple[Health, str, str | None]
-_NETWORK = "Check the network, any proxy, and the service's address in the settings."
+# Servers list a model under a longer name than they take.
+_NAME_TRIMMINGS = re.compile(r"^models/|:latest$|-\d{8}$")
 
 
 @dataclass(frozen=True)
@@ -63,28 +69,43 @@ def examine(**flags: Any) -> list[Finding]:
             unusable = [Finding("tools", *_failure(error))]
         running = [(name, background(check)) for name, check in checks]
         concurrent.futures.wait([future for _, future in running], CHECK_SECONDS)
-        return [_finding(name, future, settings) for name, future in running] + unusable
+        first, *rest = [_finding(name, future, settings) for name, future in running]
+        return [first, *map(_slip, dotenv_slips()), *rest, *unusable]
+
+
+def _slip(slip: Slip) -> Finding:
+    return Finding(
+        ".env",
+        "failed" if slip.is_certain else "off",
+        tr("Line {line} sets nothing. It may be meant for {variable}.", line=slip.line, variable=slip.variable),
+        tr("Write it as {variable}=VALUE, in half-width characters, with any quotes closed.", variable=slip.variable),
+    )
 
 
 def _finding(name: str, future: concurrent.futures.Future[_Seen], settings: Settings) -> Finding:
     if not future.done():
-        return Finding(name, "failed", f"No answer within {CHECK_SECONDS:g} s.", _NETWORK)
+        return Finding(name, "failed", tr("No answer within {seconds:g} s.", seconds=CHECK_SECONDS), _network_step())
     error = future.exception()
     status, detail, next_step = _failure(error) if error else future.result()
     return Finding(name, status, settings.redact(detail), next_step and settings.redact(next_step))
 
 
 def _failure(error: BaseException) -> _Seen:
-    problem, _, next_step = (str(error) if isinstance(error, UserError | ToolError) else repr(error)).partition(
-        "\nNext: "
-    )
-    return "failed", problem, next_step or _NETWORK
+    if isinstance(error, UserError):
+        return "failed", error.problem, error.next_step
+    if isinstance(error, CertificateError):
+        return "failed", error.problem, certificate_step()
+    return "failed", str(error) if isinstance(error, ToolError) else repr(error), _network_step()
+
+
+def _network_step() -> str:
+    return tr("Check the network, any proxy, and the service's address in the settings.")
 
 
 def _settings_files() -> _Seen:
-    found = [str(path) for path in (config_path(), Path(".env")) if path.is_file()]
-    said = [f"Read {' and '.join(found)}."] if found else []
-    said += [] if config_path().is_file() else [f"There is no config file at {config_path()}."]
+    found = [str(path) for path in (config_path(), DOTENV) if path.is_file()]
+    said = [tr("Read {files}.", files=", ".join(found))] if found else []
+    said += [] if config_path().is_file() else [tr("There is no config file at {path}.", path=config_path())]
     return "ok", " ".join(said), None
 
 
@@ -95,7 +116,8 @@ def _writable(folder: Path, setting: str) -> _Seen:
         with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
             probe.write(b"x")
     except OSError as error:
-        return "failed", f"Cannot write in {folder}: {error.strerror}.", f"Make it writable, or change {setting}."
+        problem = tr("Cannot write in {folder}: {reason}.", folder=folder, reason=error.strerror)
+        return "failed", problem, tr("Make it writable, or change {setting}.", setting=setting)
     return "ok", str(folder), None
 
 
@@ -110,75 +132,101 @@ def _data_folder(services: Services) -> _Seen:
 def _documents(path: str) -> _Seen:
     if Path(path).expanduser().exists():
         return "ok", path, None
-    return "failed", f"{path} does not exist.", "Correct the docs setting."
+    return "failed", tr("{path} does not exist.", path=path), tr("Correct the docs setting.")
 
 
 def _model(services: Services) -> _Seen:
-    """Asks for the list of models, which costs nothing."""
     settings = services.settings
+    hint = settings.unused_keys_hint()
     if not settings.has_model:
-        step = "Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server, and leave no_model off."
-        return "off", "None is in use, so reports quote their sources.", step
-    cost_cap(settings)
-    base = services.chat().base_url
-    host = urlsplit(base).netloc.rpartition("@")[2]
+        step = tr("Set OPENAI_API_KEY, or name a provider as in --model ollama:qwen3, and leave no_model off.")
+        return "off", tr("None is in use, so reports quote their sources."), " ".join(filter(None, [hint, step]))
+    cap = cost_cap(settings)
+    status, detail, step = _served(services, settings.endpoint)
+    if status == "ok" and cap is None and not services.chat().is_local:
+        step = tr("Its price is unknown, so no spending cap holds: set RESEARCH_AGENT_PRICE=INPUT,OUTPUT.")
+    return status, " ".join(filter(None, [detail, hint])), step
+
+
+def _served(services: Services, endpoint: Endpoint) -> _Seen:
+    """Asks for the list of models, which costs nothing."""
+    about = {"host": endpoint.host, "model": endpoint.model}
+    # Anthropic's list is not part of its OpenAI-compatible API.
+    own = {"x-api-key": str(endpoint.key), "anthropic-version": "2023-06-01"} if endpoint.is_anthropic else {}
+    query = "limit=1000" if endpoint.is_anthropic else endpoint.query
     try:
-        reply = _get(services, f"{base}/models", settings.openai_api_key or "none")
+        reply = _get(services, f"{endpoint.url}/models?{query}", endpoint.key or "none", endpoint.headers | own)
+    except CertificateError:
+        raise
     except ToolError as error:
-        return "failed", f"{host}: {error}", "Start the model server, or check the network and OPENAI_BASE_URL."
-    if reply.status in (401, 403):
-        return "failed", f"{host} rejected the API key.", "Set a valid OPENAI_API_KEY."
+        return "failed", f"{endpoint.host}: {error}", endpoint.unreachable_step
+    # Gemini answers a bad key with 400.
+    if reply.status in (401, 403) or (reply.status == 400 and b"api key" in reply.body.lower()):
+        step = tr("Set a valid {variable}.", variable=endpoint.key_variable)
+        return "failed", tr("{host} rejected the API key.", **about), step
+    if endpoint.is_azure and reply.status in (200, 404):
+        return (
+            "ok",
+            tr("{host} answers. It does not list its deployments, so {model} was not looked for.", **about),
+            None,
+        )
     try:
         served = [str(each["id"]) for each in json.loads(reply.body)["data"] or ()]
     except (ValueError, LookupError, TypeError):
-        return "failed", f"{host} lists no models (HTTP {reply.status}).", "Check that OPENAI_BASE_URL ends in /v1."
-    if settings.model in {name.removesuffix(":latest").removeprefix("models/") for name in served} | {*served}:
-        return "ok", f"{host} serves {settings.model}.", None
+        step = _network_step() if endpoint.provider else tr("Check that OPENAI_BASE_URL ends in /v1.")
+        return "failed", tr("{host} lists no models (HTTP {status}).", status=reply.status, **about), step
+    if endpoint.model in {*served, *(_NAME_TRIMMINGS.sub("", name) for name in served)}:
+        return "ok", tr("{host} serves {model}.", **about), None
     if b'"llamacpp"' in reply.body and len(served) == 1:
-        return "ok", f"{host} serves {served[0]} under any name.", None
-    near = ", ".join(difflib.get_close_matches(settings.model, served, 5, 0))
-    step = f"Set --model or RESEARCH_AGENT_MODEL to one that it has: {near}." if near else "Load a model on it."
-    return "failed", f"{host} answers, but does not serve {settings.model}.", step
+        return "ok", tr("{host} serves {model} under any name.", host=endpoint.host, model=served[0]), None
+    prefix = f"{endpoint.provider}:" if endpoint.provider else ""
+    near = ", ".join(prefix + name for name in difflib.get_close_matches(endpoint.model, served, 5, 0))
+    step = tr("Set --model or RESEARCH_AGENT_MODEL to one that it has: {models}.", models=near)
+    problem = tr("{host} answers, but does not serve {model}.", **about)
+    return "failed", problem, step if near else tr("Load a model on it.")
 
 
 def _search(services: Services) -> _Seen:
     searcher = services.web.searcher()
     hits = searcher.search("北海道", "ja")
-    better = "For steadier results set SERPAPI_API_KEY, BRAVE_API_KEY, TAVILY_API_KEY or RESEARCH_AGENT_SEARXNG_URL."
-    return "ok", f"{searcher.provider} answers; hits: {len(hits)}.", better if searcher.provider == "keyless" else None
+    better = tr(
+        "For steadier results set SERPAPI_API_KEY, BRAVE_API_KEY, TAVILY_API_KEY or RESEARCH_AGENT_SEARXNG_URL."
+    )
+    detail = tr("{provider} answers; hits: {count}.", provider=searcher.provider, count=len(hits))
+    return "ok", detail, better if searcher.provider == "keyless" else None
 
 
 def _jma(services: Services) -> _Seen:
     url = f"{BOSAI}/forecast/data/overview_forecast/130000.json"
     if b"reportDatetime" in services.web.fetcher().get(url, seconds=REQUEST_SECONDS).body:
-        return "ok", "It gives forecasts.", None
-    return "failed", "Its reply is not a forecast.", "Check RESEARCH_AGENT_JMA_URL and any proxy."
+        return "ok", tr("It gives forecasts."), None
+    return "failed", tr("Its reply is not a forecast."), tr("Check RESEARCH_AGENT_JMA_URL and any proxy.")
 
 
 def _line(services: Services) -> _Seen:
     settings = services.settings
     token, secret = settings.line_channel_access_token, settings.line_channel_secret
     if not (token or secret):
-        return "off", "No channel is set up; only `serve line` needs one.", None
+        return "off", tr("No channel is set up; only `serve line` and `remind --line` need one."), None
     if not (token and secret):
         missing = "LINE_CHANNEL_SECRET" if token else "LINE_CHANNEL_ACCESS_TOKEN"
-        return "failed", f"{missing} is not set.", "Copy it from the LINE Developers console."
+        return "failed", tr("{variable} is not set.", variable=missing), tr("Copy it from the LINE Developers console.")
     if not all(map(importlib.util.find_spec, ("linebot", "waitress"))):
-        return "failed", "The line extra is not installed.", 'Run `pip install ".[line]"` in the checkout.'
-    status = _get(services, f"{settings.line_url}/v2/bot/info", token).status
+        return "failed", tr("The line extra is not installed."), tr('Run `pip install ".[line]"` in the checkout.')
+    status = _get(services, f"{settings.line_url}/v2/bot/info", token, {}).status
     if status in (401, 403):
-        return "failed", "LINE rejected the access token.", "Issue a new LINE_CHANNEL_ACCESS_TOKEN."
+        return "failed", tr("LINE rejected the access token."), tr("Issue a new LINE_CHANNEL_ACCESS_TOKEN.")
     if status != 200:
-        return "failed", f"LINE answered HTTP {status}.", "Try again later."
-    step = None if settings.line_users else "Nobody may use the bot yet: set RESEARCH_AGENT_LINE_USERS."
-    return "ok", "The access token is accepted.", step
+        return "failed", tr("LINE answered HTTP {status}.", status=status), tr("Try again later.")
+    step = None if settings.line_users else tr("Nobody may use the bot yet: set RESEARCH_AGENT_LINE_USERS.")
+    return "ok", tr("The access token is accepted."), step
 
 
 def _outside(origin: Origin) -> _Seen:
-    return "ok", f"Tools: {', '.join(tool.name for tool in origin.load()) or 'none'}.", None
+    return "ok", tr("Tools: {names}.", names=", ".join(tool.name for tool in origin.load()) or "-"), None
 
 
-def _get(services: Services, url: str, token: str) -> Fetched:
+def _get(services: Services, url: str, token: str, headers: dict[str, str]) -> Fetched:
     return services.web.fetcher().get_service(
-        url, headers={"Authorization": f"Bearer {token}"}, seconds=REQUEST_SECONDS
+        url, headers={"Authorization": f"Bearer {token}", **headers}, seconds=REQUEST_SECONDS
     )

@@ -6,6 +6,7 @@ import click
 
 from research_agent.cli.options import tool_options
 from research_agent.cli.output import json_option, say, say_json
+from research_agent.i18n import tr
 
 _MARKS = {"ok": "ok  ", "off": "off ", "failed": "FAIL"}
 
@@ -25,8 +26,15 @@ def command(as_json: bool, **flags: Any) -> int:
     healthy = all(finding.status != "failed" for finding in findings)
     if as_json:
         say_json({"ok": healthy, "checks": findings})
+    names = {
+        "settings": tr("settings"),
+        "data folder": tr("data folder"),
+        "output folder": tr("output folder"),
+        "model": tr("model"),
+        "search": tr("search"),
+    }
     for finding in () if as_json else findings:
-        say(f"{_MARKS[finding.status]}  {finding.name}: {finding.detail}")
+        say(f"{_MARKS[finding.status]}  {names.get(finding.name, finding.name)}: {finding.detail}")
         if finding.next_step:
-            say(f"      Next: {finding.next_step}")
+            say("      " + tr("Next: {step}", step=finding.next_step))
     return 0 if healthy else 1

@@ -24,12 +24,33 @@ def findings(cli, *flags):
 def test_a_healthy_set_up_costs_no_model_call(cli, model):
     outcome = cli("doctor")
 
-    assert outcome.code == 0 and "serves gpt-6-luna" in outcome.out and "serpapi answers" in outcome.out
-    assert not model.requests and not Path("outputs").exists()
+    assert outcome.code == 0
+    assert "serves gpt-6-luna" in outcome.out
+    assert "serpapi answers" in outcome.out
+    assert not model.requests
+    assert not Path("outputs").exists()
 
 
 def test_no_model_is_no_failure(cli):
-    assert cli("doctor").code == 0 and "OPENAI_API_KEY" in findings(cli)["model"]["next_step"]
+    assert cli("doctor").code == 0
+    assert "OPENAI_API_KEY" in findings(cli)["model"]["next_step"]
+
+
+def test_another_providers_key_is_mentioned_and_its_absence_is_named(cli, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "other-0123456789")
+
+    assert "GEMINI_API_KEY (--model gemini:NAME)" in findings(cli)["model"]["next_step"]
+    assert "GROQ_API_KEY" in findings(cli, "--model", "groq:m")["model"]["detail"]
+
+
+def test_a_dotenv_line_that_sets_nothing_is_named_without_its_text(cli):
+    Path(".env").write_text("OTHER_MODE=1\nLINE_CHANNEL_SECRET＝s3cr3t", "utf-8")
+
+    outcome = cli("doctor")
+
+    assert outcome.code == 1
+    assert "Line 2" in outcome.out
+    assert "s3cr3t" not in outcome.out + outcome.err
 
 
 def test_a_model_that_is_not_served_gets_the_nearest_names(cli, model):
