@@ -16,7 +16,8 @@ from typing import Any, Literal
 from research_agent.app.services import Services
 from research_agent.errors import SetupError, ToolError, UserError
 from research_agent.i18n import tr
-from research_agent.models.pricing import cost_cap
+from research_agent.models.failures import set_up_a_model
+from research_agent.models.pricing import cost_cap, price_of
 from research_agent.network import certificate_step
 from research_agent.settings import DOTENV, Settings, config_path, dotenv_slips, load_settings
 from research_agent.settings.providers import Endpoint
@@ -137,15 +138,13 @@ def _documents(path: str) -> _Seen:
 
 def _model(services: Services) -> _Seen:
     settings = services.settings
-    hint = settings.unused_keys_hint()
     if not settings.has_model:
-        step = tr("Set OPENAI_API_KEY, or name a provider as in --model ollama:qwen3, and leave no_model off.")
-        return "off", tr("None is in use, so reports quote their sources."), " ".join(filter(None, [hint, step]))
-    cap = cost_cap(settings)
+        return "off", tr("None is in use, so reports quote their sources."), set_up_a_model(settings)
+    cost_cap(settings)
     status, detail, step = _served(services, settings.endpoint)
-    if status == "ok" and cap is None and not services.chat().is_local:
+    if status == "ok" and not (price_of(settings).is_known or services.chat().is_local):
         step = tr("Its price is unknown, so no spending cap holds: set RESEARCH_AGENT_PRICE=INPUT,OUTPUT.")
-    return status, " ".join(filter(None, [detail, hint])), step
+    return status, " ".join(filter(None, [detail, settings.unused_keys_hint()])), step
 
 
 def _served(services: Services, endpoint: Endpoint) -> _Seen:

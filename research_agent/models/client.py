@@ -1,16 +1,17 @@
-"""The chat completions client: what to retry, and what to leave out for this server."""
+"""The chat completions client: what to send again, and when."""
 
 import json
 import random
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from research_agent import network
 from research_agent.errors import UserError
+from research_agent.i18n import tr
 from research_agent.models import failures
 from research_agent.models.completion import Completion, OnText, ServerError
+from research_agent.models.dialect import Dialect
 from research_agent.runs.budget import Budget
 from research_agent.settings import Settings
 from research_agent.threads import once
@@ -22,38 +23,29 @@ if TYPE_CHECKING:
 
 Sender = Callable[["OpenAI", "Attempt"], Completion]
 
-OPENAI_URL = "https://api.openai.com/v1"
 MAX_RETRIES = 4
+MAX_RECONNECTS = 2
 MAX_RETRY_WAIT = 120
 SILENCE_SECONDS = 180
-OLLAMA_PORT, OLLAMA_CONTEXT = 11434, 4096
-
-_OPTIONAL = ("response_format", "reasoning_effort", "temperature", "stop", "stream_options", "stream")
-_UNSUPPORTED = re.compile("(unsupported|unknown|unrecognized) (parameter|argument|field|request)|extra inputs")
-_TOO_LARGE = re.compile("too large|at most|less than|exceed|between|range|maximum")
-_SMALLEST_REPLY_LIMIT = 1024
 
 
 class ChatClient:
     """Shared by all runs of a process, which thus share its connections and what it has learnt of the server."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self.base_url = settings.openai_base_url or OPENAI_URL
-        self.is_openai = self.base_url == OPENAI_URL
-        self.is_local = network.is_local(urlsplit(self.base_url).hostname or "")
-        # Ollama cuts a longer prompt without a word.
-        on_ollama = urlsplit(self.base_url).port == OLLAMA_PORT
-        self.context_tokens = settings.context_tokens or (OLLAMA_CONTEXT if on_ollama else None)
-        self._refused: set[str] = set()
-        self._longest_reply: int | None = None
+        self.settings, self._endpoint, self.dialect = settings, settings.endpoint, Dialect(settings)
+        self.is_local = network.is_local(urlsplit(self._endpoint.url).hostname or "")
+
+    @property
+    def context_tokens(self) -> int | None:
+        return self.dialect.context_tokens
 
     @once
     def sdk(self) -> "OpenAI":
         """Importing the SDK takes most of a second, so a report asks for it while its searches are under way."""
         from research_agent.models.sdk import connect
 
-        client = connect(self.base_url, self._settings.openai_api_key)
+        client = connect(self._endpoint)
         _ = client.chat.completions  # the SDK loads each resource on first use
         return client
 
@@ -69,99 +61,57 @@ class ChatClient:
         client, retries = self.sdk(), 0
         from research_agent.models.sdk import Attempt, send
 
+        payload = self.dialect.payload(request, stream=on_text is not None)
         while True:
-            payload = self._payload(request, stream=on_text is not None)
-            silence = min(self._settings.model_timeout or SILENCE_SECONDS, budget.seconds_left() + 1)
+            silence = min(self.settings.model_timeout or SILENCE_SECONDS, budget.seconds_left() + 1)
             try:
                 return (sender or send)(client, Attempt(self._without_keys(payload), silence, budget, on_text))
             except ServerError as error:
-                if self._adapt(error, payload):
+                may_fit = self.dialect.learn(error, payload)
+                refused, payload = payload, self.dialect.payload(request, stream=on_text is not None)
+                if may_fit and payload != refused:
+                    self._note_lost_effort(refused, payload, note)
                     continue
-                failure, wait = failures.explain(error, self._host, self._settings), error.retry_after
+                failure, wait, patience = (
+                    failures.explain(error, self.settings),
+                    failures.asked_wait(error),
+                    MAX_RETRIES,
+                )
                 if not failures.is_transient(error):
                     raise failure from None
-                patience = MAX_RETRIES
             except failures.NoAnswerError as error:
                 budget.seconds_left()
-                if problem := network.certificate_problem(error, self._host):
-                    raise UserError(problem, next_step=network.certificate_step()) from None
-                if error.timed_out:
-                    raise UserError(
-                        f"The model server at {self._host} timed out.",
-                        next_step="Try again, or raise RESEARCH_AGENT_MODEL_TIMEOUT for a slow model.",
-                    ) from None
-                failure = UserError(
-                    f"Cannot reach the model server at {self._host}.",
-                    next_step="Check the network and OPENAI_BASE_URL, or work offline with --no-model --docs PATH.",
-                )
-                wait, patience = None, 2
+                failure, wait, patience = self._unanswered(error), None, MAX_RECONNECTS
             wait = 0.5 * 2**retries * random.uniform(0.8, 1.2) if wait is None else wait
             if retries >= patience or wait > MAX_RETRY_WAIT:
                 raise failure
             retries += 1
-            note(f"{str(failure).splitlines()[0]} Retrying in {wait:.1f} s.")
+            note(tr("{problem} Retrying in {seconds:.1f} s.", problem=failure.problem, seconds=wait))
             budget.sleep(wait)
 
-    @property
-    def _host(self) -> str:
-        return urlsplit(self.base_url).netloc.rpartition("@")[2]
+    def _unanswered(self, error: failures.NoAnswerError) -> UserError:
+        """The failure to tell if retries do not help. One that they cannot help is raised."""
+        host = self._endpoint.host
+        if problem := network.certificate_problem(error, host):
+            raise UserError(problem, next_step=network.certificate_step()) from None
+        if error.timed_out:
+            raise UserError(
+                tr("The model server at {host} timed out.", host=host),
+                next_step=tr("Try again, or raise RESEARCH_AGENT_MODEL_TIMEOUT for a slow model."),
+            ) from None
+        return UserError(
+            tr("Cannot reach the model server at {host} through the proxy (HTTPS_PROXY, HTTP_PROXY).", host=host)
+            if network.proxy_for(self._endpoint.url)
+            else tr("Cannot reach the model server at {host}.", host=host),
+            next_step=self._endpoint.unreachable_step,
+        )
 
-    def _payload(self, request: dict[str, Any], stream: bool) -> dict[str, Any]:
-        model = self._settings.model
-        payload = {"model": model, **request}
-        if model.startswith("gpt-6-luna"):
-            payload["reasoning_effort"] = "none"  # faster, and the only effort that allows tools and a temperature
-        if "reasoning_effort" in payload or not re.match(r"(openai/)?(gpt-[5-9]|o\d)", model):
-            payload["temperature"] = 0
-        if stream and "stream" not in self._refused:
-            payload |= {"stream": True, "stream_options": {"include_usage": True}}
-        if "max_tokens" in payload and self._longest_reply:
-            payload["max_tokens"] = min(payload["max_tokens"], self._longest_reply)
-        if "max_tokens" in payload and (self.is_openai or "max_tokens" in self._refused):
-            payload["max_completion_tokens"] = payload.pop("max_tokens")
-        if "system" in self._refused:
-            payload["messages"] = _without_system_role(payload["messages"])
-        return {name: value for name, value in payload.items() if name not in self._refused}
+    def _note_lost_effort(self, before: dict[str, Any], after: dict[str, Any], note: Callable[[str], None]) -> None:
+        if (effort := self.settings.effort) and before.get("reasoning_effort") == effort != after.get(
+            "reasoning_effort"
+        ):
+            note(tr("The server does not take --effort {effort} here, so it is left out.", effort=effort))
 
     def _without_keys(self, payload: dict[str, Any]) -> dict[str, Any]:
-        text = self._settings.redact(json.dumps(payload, ensure_ascii=False))
+        text = self.settings.redact(json.dumps(payload, ensure_ascii=False))
         return dict(json.loads(text.encode(errors="replace")))
-
-    def _adapt(self, error: ServerError, payload: dict[str, Any]) -> bool:
-        """Learn what this server refuses. True if the same prompt is worth sending again."""
-        said = f"{error} {error.details.get('param')}".lower()
-        limit = payload.get("max_tokens") or payload.get("max_completion_tokens") or 0
-        if failures.is_overflow(error):
-            return self._fit_reply(error, limit)
-        if not failures.is_about_the_request(error):
-            return False
-        if re.search(r"max_(completion_)?tokens", said) and _TOO_LARGE.search(said):
-            self._longest_reply = max(limit // 2, _SMALLEST_REPLY_LIMIT)
-            return limit > _SMALLEST_REPLY_LIMIT
-        suspects = [name for name in (*_OPTIONAL, "max_tokens") if name in payload and re.search(rf"\b{name}\b", said)]
-        if payload["messages"][0]["role"] == "system" and re.search(r"\bsystem\b|developer instruction", said):
-            suspects += ["system"] if re.search("role|support|instruction", said) else []
-        # Servers word their refusal of a schema in too many ways to match.
-        if not suspects and "response_format" in payload and (error.status != 500 or re.search("schema|grammar", said)):
-            suspects = ["response_format"]
-        # A gateway renames parameters, and the refusal then names one that was never sent.
-        if not suspects and _UNSUPPORTED.search(said):
-            suspects = [name for name in _OPTIONAL if name in payload]
-        self._refused.update(suspects[:1])
-        return bool(suspects)
-
-    def _fit_reply(self, error: ServerError, limit: int) -> bool:
-        """Some servers count the reply's limit against the context, so a prompt that fits can overflow."""
-        context, prompt = failures.stated_context(error), failures.stated_prompt(error)
-        if context is None:
-            return False
-        self.context_tokens = min(context, self.context_tokens or context)
-        self._longest_reply = max(1, min(context // 4, self._longest_reply or context))
-        return prompt is not None and limit > self._longest_reply and prompt + self._longest_reply <= context
-
-
-def _without_system_role(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    if messages[0]["role"] != "system":
-        return messages
-    system, first, *rest = messages
-    return [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from research_agent.i18n import tr
+
 OnText = Callable[[str], None]
-_BROKEN = "The reply broke off, or is not a chat completion."
+THOUGHT_FIELDS = ("reasoning_content", "reasoning")
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Completion:
     output_tokens: int
     cached_tokens: int = 0
     cost_usd: float | None = None
+    cache_write_tokens: int = 0
+    thinking_tokens: int = 0  # part of `output_tokens`
 
     @property
     def text(self) -> str:
@@ -28,21 +32,48 @@ class Completion:
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason in ("length", "max_tokens", "content_filter")
+        return self.finish_reason in ("length", "max_tokens")
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.finish_reason.startswith("content_filter")
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.is_filtered or self.finish_reason == "refusal" or bool(self.message.get("refusal"))
 
 
 class ServerError(Exception):
     """The server answered with an error, or with something that is no completion."""
 
     def __init__(self, status: int, body: Any, retry_after: float | None = None) -> None:
-        body = body[0] if isinstance(body, list) and body else body
-        error = body.get("error", body) if isinstance(body, dict) else body
-        self.details: dict[str, Any] = error if isinstance(error, dict) else {"message": error}
+        self.details = _details(body)
         code = self.details.get("code")
         # An error inside a 200 carries its real status as its code.
         self.status = status if status != 200 else code if isinstance(code, int) and code >= 400 else 502
         self.retry_after = retry_after
-        super().__init__(str(self.details.get("message") or self.details))
+        said = _message(self.details)
+        # A gateway has the words of the provider behind it here.
+        if isinstance(about := self.details.get("metadata"), dict) and (raw := about.get("raw")):
+            with contextlib.suppress(ValueError, TypeError, RecursionError):
+                raw = json.loads(raw)
+            cause = _details(raw)
+            said, self.details = f"{said}: {_message(cause)}", self.details | cause
+        super().__init__(said)
+
+
+def _details(body: Any) -> dict[str, Any]:
+    body = body[0] if isinstance(body, list) and body else body
+    error = body.get("error", body) if isinstance(body, dict) else body
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _message(details: dict[str, Any]) -> str:
+    return str(details.get("message") or details)
+
+
+def _broken() -> ServerError:
+    return ServerError(502, tr("The reply broke off, or is not a chat completion."))
 
 
 @contextlib.contextmanager
@@ -51,7 +82,7 @@ def well_formed() -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError) as error:
-        raise ServerError(502, _BROKEN) from error
+        raise _broken() from error
 
 
 def from_body(body: Any) -> Completion:
@@ -73,16 +104,30 @@ def from_events(events: Iterable[Any], on_text: OnText | None = None) -> Complet
             if finish_reason != "length":  # OpenRouter reports the token limit again, as an error
                 raise
         if not (finish_reason or usage):
-            raise ServerError(502, _BROKEN)
+            raise _broken()
         return completion_of(message, finish_reason, usage)
 
 
 def completion_of(message: dict[str, Any], finish_reason: str | None, usage: dict[str, Any] | None) -> Completion:
     message, usage = {"role": "assistant", **message, "content": _text_of(message.get("content"))}, usage or {}
     _tidy_calls(message)
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-    counts = [int(count or 0) for count in (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)]
-    return Completion(message, str(finish_reason or "stop"), counts[0], counts[1], counts[2])
+    of_input, of_output = (usage.get(f"{side}_tokens_details") or {} for side in ("prompt", "completion"))
+    read, written = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    # Gemini's thinking shows only in the total, and is billed as output.
+    unlisted = max(0, _count(usage, "total_tokens") - read - written) if read else 0
+    return Completion(
+        message,
+        str(finish_reason or "stop"),
+        read,
+        written + unlisted,
+        cached_tokens=_count(of_input, "cached_tokens"),
+        cache_write_tokens=_count(of_input, "cache_write_tokens"),
+        thinking_tokens=unlisted or _count(of_output, "reasoning_tokens"),
+    )
+
+
+def _count(usage: dict[str, Any], name: str) -> int:
+    return max(0, int(usage.get(name) or 0))
 
 
 def _choice(body: dict[str, Any]) -> dict[str, Any]:
@@ -103,8 +148,9 @@ def _merge(message: dict[str, Any], delta: dict[str, Any], on_text: OnText | Non
     message["content"] += text
     if text and on_text:
         on_text(text)
-    if delta.get("reasoning_content"):
-        message["reasoning_content"] = message.get("reasoning_content", "") + delta["reasoning_content"]
+    for name in (*THOUGHT_FIELDS, "refusal"):
+        if isinstance(delta.get(name), str):
+            message[name] = message.get(name, "") + delta[name]
     for part in delta.get("tool_calls") or []:
         calls, function = message.setdefault("tool_calls", []), part.get("function") or {}
         same = [call for call in calls if call.get("index") == part.get("index")]

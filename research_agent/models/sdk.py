@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import parse_qsl
 
 import httpx2
 import openai
 
-from research_agent.errors import UserError
+from research_agent.errors import SetupError, UserError
 from research_agent.i18n import tr
 from research_agent.models.completion import Completion, OnText, ServerError, from_body, from_events, well_formed
 from research_agent.models.failures import NoAnswerError, seconds_to_wait
 from research_agent.network import causes_of, httpx_options
 from research_agent.runs.budget import Budget
+from research_agent.settings.providers import Endpoint
 
 CONNECT_SECONDS = 10
 MAX_REPLY_BYTES = 32 * 2**20
@@ -64,10 +66,24 @@ def _watch(response: httpx2.Response) -> None:
     attempt.response, response.stream = response, _BoundedBody(response.stream, attempt.budget)
 
 
-def connect(base_url: str, api_key: str | None) -> openai.OpenAI:
+def connect(endpoint: Endpoint) -> openai.OpenAI:
     """Retries are off: the SDK would also retry an account that is out of money."""
-    http = httpx2.Client(**httpx_options(base_url), follow_redirects=True, event_hooks={"response": [_watch]})
-    return openai.OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0, http_client=http)
+    options = httpx_options(endpoint.url)
+    try:
+        http = httpx2.Client(**options, follow_redirects=True, event_hooks={"response": [_watch]})
+    except (ImportError, ValueError, httpx2.InvalidURL):  # its text may hold the proxy's password
+        raise SetupError(
+            tr("The proxy for {host} is not a usable http:// or https:// address.", host=endpoint.host),
+            next_step=tr("Correct HTTPS_PROXY, HTTP_PROXY or ALL_PROXY."),
+        ) from None
+    return openai.OpenAI(
+        base_url=endpoint.url,
+        api_key=endpoint.key or "none",
+        default_headers=endpoint.headers,
+        default_query=dict(parse_qsl(endpoint.query)),
+        max_retries=0,
+        http_client=http,
+    )
 
 
 @contextlib.contextmanager

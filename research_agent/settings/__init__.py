@@ -18,17 +18,14 @@ from research_agent.settings import parse
 from research_agent.settings.providers import OPENAI_URL, PROVIDERS, Endpoint
 from research_agent.settings.slips import PREFIX, Slip, find_slips
 from research_agent.text.plain import decode
-from research_agent.types import STYLES
+from research_agent.types import EFFORTS, STYLES
 
 APP_NAME = "research-agent"
 SEARCH_PROVIDERS = ("serpapi", "brave", "tavily", "searxng", "keyless")
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
 CONFIG_VERSION = 1
 # Local servers are given stand-in keys such as "ollama", which must not be cut out of ordinary text.
 SHORTEST_SECRET = 10
 DOTENV = Path(".env")
-# Fewer than for documents: one Japanese word among long keys is too little to tell more apart.
-_ENCODINGS = ("utf_8", "cp932", "utf_16")
 _KEY_READERS = (parse.key, parse.unchecked_key)
 
 
@@ -271,7 +268,7 @@ def _read_config(path: Path) -> dict[str, Any]:
 
 def _read_text(path: Path) -> str:
     try:
-        return decode(path.read_bytes(), _ENCODINGS)
+        return decode(path.read_bytes())
     except OSError as error:
         raise SetupError(
             tr("Cannot read {path}: {reason}.", path=path, reason=error.strerror),

@@ -44,6 +44,11 @@ class Endpoint:
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
     @property
+    def is_free(self) -> bool:
+        """Whether it is a provider that runs on this machine."""
+        return self.provider is not None and self.key is None
+
+    @property
     def is_anthropic(self) -> bool:
         return self.url == PROVIDERS["anthropic"].url
 
@@ -58,7 +63,7 @@ class Endpoint:
 
     @property
     def unreachable_step(self) -> str:
-        if self.provider and not self.key:
+        if self.is_free:
             return tr("Start the model server, or work without a model with --no-model.")
         if self.provider or self.url == OPENAI_URL:
             return tr("Check the network and any proxy, or work offline with --no-model --docs PATH.")
