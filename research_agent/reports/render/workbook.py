@@ -16,6 +16,7 @@ from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphPrope
 from openpyxl.drawing.text import Font as Typeface
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from research_agent.reports.render import grids, parts
@@ -23,7 +24,7 @@ from research_agent.reports.render.chart import COLOURS, Chart, chart_of
 from research_agent.reports.report import Report
 from research_agent.text.report_words import WORDING
 
-CHART_WIDTH_CM = 15
+CHART_WIDTH_CM = 16
 _LABEL_ROOM = 1.2
 _WIDEST_COLUMN = 60
 _NOT_IN_A_SHEET_NAME = re.compile(r"[\\/*?:\[\]'：／＊？［］￥]")
@@ -86,7 +87,7 @@ def add_chart(sheet: Worksheet, chart: Chart, top: int) -> None:
         points = [NumVal(n, v=str(value)) for n, value in enumerate(each.values)]
         series.val.numRef.numCache = NumData(ptCount=len(points), pt=points)
         series.graphicalProperties, series.invertIfNegative = GraphicalProperties(solidFill=COLOURS[column - 2]), False
-        shown = {f"show{part}": False for part in ("LegendKey", "CatName", "SerName", "Percent")}
+        shown = {f"show{part}": False for part in ("LegendKey", "CatName", "SerName", "Percent", "BubbleSize")}
         series.dLbls = DataLabelList(showVal=True, txPr=_lettering(900), **shown)
         for row in range(top + 1, last + 1):
             sheet.cell(row, column).number_format = series.val.numRef.numCache.formatCode = _number_format(each.values)
@@ -143,6 +144,7 @@ def _sheet(book: Workbook, name: str, rows: Sequence[Sequence[str]], mark: str) 
         width = min(max(map(parts.width_of, texts)) + 3, _WIDEST_COLUMN)
         sheet.column_dimensions[get_column_letter(column)].width = width
     sheet.freeze_panes = "A2"
+    sheet.sheet_properties.pageSetUpPr, sheet.page_setup.fitToHeight = PageSetupProperties(fitToPage=True), 0
     return sheet
 
 
