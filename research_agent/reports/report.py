@@ -64,6 +64,7 @@ class Report:
     notices: list[str] = field(default_factory=list)
     title: str = ""
     scope: SearchScope = field(default_factory=SearchScope)
+    typed_headings: list[str] = field(default_factory=list)  # by the user, the title included
 
 
 def sentences_of(body: Sequence[Block]) -> list[Sentence]:
