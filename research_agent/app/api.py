@@ -69,6 +69,10 @@ class ResearchAgent:
             raise SetupError(str(error), next_step=tr("Correct that argument.")) from None
         return self._runner.research(request, self._watcher, file_path)
 
+    def revise(self, report: str | Path, instruction: str, *, file_path: str | None = None) -> Result:
+        """Change a saved report and check it again. It is replaced, unless `file_path` names another file."""
+        return self._runner.revise(report, instruction, self._watcher, file_path)
+
     def verify(self, report: str | Path) -> list[Claim]:
         """Check a Markdown report, given as text or as the Path of a file, against the pages that it cites."""
         from research_agent.app.verifying import verify

@@ -4,11 +4,12 @@ import functools
 import importlib
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from research_agent.app.jobs import CallJob, ReportJob, TaskJob
+from research_agent.app.jobs import CallJob, ReportJob, ReviseJob, TaskJob
 from research_agent.app.services import Services
 from research_agent.i18n import tr
 from research_agent.models.model import Model
@@ -33,6 +34,7 @@ from research_agent.tools.pantry import PantryTools
 from research_agent.tools.random import RandomTools
 from research_agent.tools.replacing import ReplacementGuard
 from research_agent.tools.research import ResearchTools, write_with_model
+from research_agent.tools.revise import ReviseTools
 from research_agent.tools.search import SearchTools
 from research_agent.tools.toolbox import Toolbox
 from research_agent.tools.viewer import Viewer
@@ -75,6 +77,16 @@ class Assembly:
             "research",
             {"question": request.question, "file_path": job.file_path},
             lambda: research.deliver(request, job.file_path, append=job.append),
+        )
+
+    def do_revision(self, job: ReviseJob) -> Ending:
+        source = Path(job.report)
+        # The user named the file, so it is replaced wherever it is.
+        workspace = self._workspace if job.file_path else Workspace(source.parent, self._run, self._settings.home)
+        return self._toolbox([]).do_alone(
+            "revise",
+            {"report": job.report, "instruction": self._task, "file_path": job.file_path},
+            lambda: self._reviser(workspace).deliver(source, self._task, job.file_path or job.report),
         )
 
     def do_call(self, job: CallJob) -> Ending:
@@ -135,6 +147,7 @@ class Assembly:
         web, language = services.web, language_of(self._task)
         makers: dict[type, Callable[[], object]] = {
             ResearchTools: self._research,
+            ReviseTools: lambda: self._reviser(self._workspace),
             SearchTools: lambda: SearchTools(web if self._settings.uses_web else None, index, viewer, language),
             WebTools: lambda: WebTools(web, index, viewer, seen),
             FileTools: lambda: FileTools(self._workspace, self._guard, index, viewer),
@@ -150,10 +163,15 @@ class Assembly:
         outside = [] if self._settings.agent in STYLE_BUNDLES else services.outside_tools()
         return [*ours, *(within_run(tool, run, seen, self._model) for tool in outside)]
 
+    def _report_steps(self) -> ReportSteps:
+        return ReportSteps(self._settings, self._run, self._model, self._services.web, self._index, self._unreadable)
+
+    def _reviser(self, workspace: Workspace) -> ReviseTools:
+        return ReviseTools(self._report_steps, self._run, workspace, self._guard, self._viewer, self._settings.web)
+
     def _research(self) -> ResearchTools:
-        clients = (self._model, self._services.web, self._index, self._unreadable)
         return ResearchTools(
-            functools.partial(ReportSteps, self._settings, self._run, *clients),
+            self._report_steps,
             self._run,
             self._workspace,
             self._guard,

@@ -25,6 +25,13 @@ class ReportJob(Struct, frozen=True, tag_field="job", tag="research"):
     depth: Depth = "standard"
 
 
+class ReviseJob(Struct, frozen=True, tag_field="job", tag="revise"):
+    """The run's task is the instruction. Without a `file_path`, the `report` (an absolute path) is replaced."""
+
+    report: str
+    file_path: str | None = None
+
+
 class CallJob(Struct, frozen=True, tag_field="job", tag="call"):
     """One tool call, for a command or another program's agent. `named` is the user's own wording, if it is known."""
 
@@ -38,4 +45,4 @@ class VerifyJob(Struct, frozen=True, tag_field="job", tag="verify"):
     pass
 
 
-Job = TaskJob | ReportJob | CallJob | VerifyJob
+Job = TaskJob | ReportJob | ReviseJob | CallJob | VerifyJob

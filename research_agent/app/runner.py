@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from research_agent.app.assembly import Assembly
-from research_agent.app.jobs import CallJob, Job, ReportJob, TaskJob, VerifyJob
+from research_agent.app.jobs import CallJob, Job, ReportJob, ReviseJob, TaskJob, VerifyJob
 from research_agent.app.kept_settings import kept_settings, restored_settings
 from research_agent.app.services import Services
 from research_agent.errors import BudgetError, SetupError, ToolError, UserError, exit_code_of
@@ -30,6 +30,7 @@ from research_agent.text.urls import find_urls
 from research_agent.tools.base import Tool, declared_by
 from research_agent.tools.bundles import STYLE_BUNDLES, chosen_bundles
 from research_agent.tools.research import check_destination
+from research_agent.tools.revise import report_to_revise
 from research_agent.tools.toolbox import Call
 from research_agent.types import Ending, Result
 
@@ -86,6 +87,12 @@ class Runner:
         if job.file_path:
             check_destination(job.file_path, self.settings.output_dir, append=job.append)
         return self._start(task, job, watcher)
+
+    def revise(self, report: str | Path, instruction: str, watcher: Watcher, file_path: str | None = None) -> Result:
+        task, source = _checked(instruction), report_to_revise(report, self.settings)
+        if file_path:
+            check_destination(file_path, self.settings.output_dir)
+        return self._start(task, ReviseJob(str(source), file_path), watcher)
 
     def call(self, tool: str, args: dict[str, Any], watcher: Watcher, session: str = "", named: str = "") -> Result:
         """One tool call. The calls of one `session` take turns: each must know what the one before has read."""
@@ -195,7 +202,7 @@ class Runner:
         return replace(ending, can_resume=ending.can_resume or run.budget.reached)
 
     def _is_one_call(self, entry: RunEntry) -> bool:
-        return isinstance(_job_of(entry), ReportJob) or not self.settings.has_model
+        return isinstance(_job_of(entry), ReportJob | ReviseJob) or not self.settings.has_model
 
     def _call_failed(self, entry: RunEntry) -> bool:
         """Such as a search that was down. An agent's model has been told of its errors, so those stand."""
@@ -207,6 +214,8 @@ class Runner:
                 return Assembly(self.services, run, entry.task, job.session).do_task(job)
             case CallJob():
                 return Assembly(self.services, run, job.named, job.session).do_call(job)
+            case ReviseJob():
+                return Assembly(self.services, run, entry.task, None).do_revision(job)
             case ReportJob(request=None):
                 job = self._as_worded(ReportJob(ReportRequest(entry.task, depth=job.depth), job.file_path), entry.task)
         assert isinstance(job, ReportJob) and job.request

@@ -21,6 +21,7 @@ from research_agent.types import Result
 COMMANDS = (
     "run",
     "research",
+    "revise",
     "verify",
     "read",
     "weather",

@@ -13,6 +13,7 @@ from research_agent.tools.math import MathTools
 from research_agent.tools.pantry import PantryTools
 from research_agent.tools.random import RandomTools
 from research_agent.tools.research import ResearchTools
+from research_agent.tools.revise import ReviseTools
 from research_agent.tools.search import SearchTools
 from research_agent.tools.weather import WeatherTools
 from research_agent.tools.web import WebTools
@@ -20,7 +21,7 @@ from research_agent.tools.wikipedia import WikipediaTools
 
 # Tools are always offered in this order, so that prompt prefixes can be cached.
 BUNDLES: dict[str, tuple[type, ...]] = {
-    "research": (ResearchTools,),
+    "research": (ResearchTools, ReviseTools),
     "search": (SearchTools,),
     "web": (WebTools,),
     "files": (FileTools,),
