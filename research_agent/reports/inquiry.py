@@ -20,7 +20,8 @@ QUICK_CHARS = 7400
 POINTED_CHARS = 11_000
 BROAD_CHARS = 22_000
 _FIRST_PAGES = 8
-_PAGES_PER_QUERY = 3
+_PAGES_PER_QUERY = 4
+_PAGES_PER_FOLLOW_UP = 16
 _MOST_PAGES_TO_FILL = 16
 # The model asked for these knowing what was missing.
 _FOLLOW_UP_WEIGHT = 1.5
@@ -69,7 +70,11 @@ class Inquiry:
 
     def follow_up(self, queries: Sequence[str]) -> None:
         try:
-            self._pursue(new_queries(queries, self.asked), _FOLLOW_UP_WEIGHT, _PAGES_PER_QUERY + 2)
+            fresh = new_queries(queries, self.asked)
+            each = (
+                _PAGES_PER_QUERY if self._pointed else max(_PAGES_PER_FOLLOW_UP // (len(fresh) or 1), _PAGES_PER_QUERY)
+            )
+            self._pursue(fresh, _FOLLOW_UP_WEIGHT, each)
             self._gatherer.collect()
         except BudgetError as error:
             self._stop(error)

@@ -7,6 +7,7 @@ from itertools import takewhile, zip_longest
 
 from research_agent.errors import BudgetError
 from research_agent.i18n import tr
+from research_agent.models.failures import RefusalError
 from research_agent.reports import instructions, prompt
 from research_agent.reports.assemble import Manuscript, numbered
 from research_agent.reports.inquiry import BROAD_CHARS, Inquiry
@@ -42,11 +43,16 @@ def write_sections(outline: Outline, inquiry: Inquiry, writer: Writer) -> Manusc
     writing = [background(writer.draft, replace(assignment, numbers=numbers)) for assignment in assignments]
     checking = [background(_checked_body, each) for each in writing]
     drafts: dict[Section, Draft] = {}
+    refusals = []
     for section, each in zip(outline.sections, writing, strict=True):
         try:
             drafts[section] = each.result()
         except BudgetError as error:
             inquiry.findings.cut_short = str(error)
+        except RefusalError as error:
+            refusals.append(error)
+    if refusals and not drafts:
+        raise refusals[0]
 
     shown = _in_turns([draft.shown for draft in drafts.values()])
     manuscript = Manuscript(writer.language, numbers, outline.title, evidence=shown)
@@ -123,7 +129,7 @@ def _frame(
     )
     try:
         draft = writer.draft(assignment)
-    except BudgetError:
+    except (BudgetError, RefusalError):
         return [], []
     manuscript.whole = not draft.cut_off
     body = draft.checked().body

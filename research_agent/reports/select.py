@@ -14,7 +14,7 @@ _FUSION = 4
 _DEPTH = 80
 _ENGINE_WEIGHT = 0.6
 # A page's second passage ranks with the first of the page this many hits further down.
-_HITS_PER_PASSAGE = 2
+_HITS_PER_PASSAGE = 3
 
 
 def best_passages(findings: Findings, queries: Mapping[str, float]) -> list[Passage]:

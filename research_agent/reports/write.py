@@ -105,7 +105,7 @@ class Writer:
                 used = estimate_tokens(assignment.instructions + material)
                 if used <= _SMALLEST_PROMPT_TOKENS:
                     raise
-                tokens = max(used // 2, _SMALLEST_PROMPT_TOKENS)
+                tokens = max(min(used // 2, self.steps.prompt_tokens), _SMALLEST_PROMPT_TOKENS)
             finally:
                 listener.close()
         try:
@@ -137,17 +137,17 @@ class Writer:
         made: list[DraftChecker] = []
 
         def checker() -> "DraftChecker":
-            made[:] = made or [self._checker(name, shown, numbers, self.steps.prompt_chars * tokens)]
+            made[:] = made or [self._checker(name, shown, numbers, min(self.steps.prompt_chars, tokens * 2 // 3))]
             return made[0]
 
         return Draft(shown, numbers, checker), f"{sources}\n{closing}"
 
-    def _checker(self, name: str, shown: list[Passage], numbers: Mapping[str, int], room: int) -> "DraftChecker":
+    def _checker(self, name: str, shown: list[Passage], numbers: Mapping[str, int], chars: int) -> "DraftChecker":
         from research_agent.reports.checking import DraftChecker
 
         seen = {passage.url: numbers[passage.url] for passage in shown}
         documents = {url: self.documents[url] for url in seen}
-        judged, chars = self.request.depth != "quick", room // self.steps.prompt_tokens
+        judged = self.request.depth != "quick"
         return DraftChecker(
             self.steps, name, self.request.question, shown, documents, seen, self.language, judged, chars
         )
