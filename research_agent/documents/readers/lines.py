@@ -41,9 +41,13 @@ class Row(NamedTuple):
     """A row of a table. `header` is as long as `cells`, and blank where a column has no name."""
 
     line: str
-    cells: list[str]
     header: list[str]
     caption: str
+
+    @property
+    def cells(self) -> list[str]:
+        """Not kept, since they take many times the memory of the line."""
+        return _cells(self.line)
 
     @property
     def labelled(self) -> str:
@@ -113,6 +117,10 @@ def head_lines(header: Sequence[str], caption: str = "") -> list[str]:
     return [*([f"[table: {caption}]"] if caption else []), row_line(header), row_line(["---"] * len(header))]
 
 
+def has_table(text: str) -> bool:
+    return "\n| --- |" in text
+
+
 def read_lines(text: str) -> Iterator[str | Row]:
     """The lines of a document or passage, each row of a table as a `Row` in place of its title, header and rule.
 
@@ -125,9 +133,9 @@ def read_lines(text: str) -> Iterator[str | Row]:
         if _starts_table(lines, n):
             titled = _CAPTION.fullmatch(lines[n - 1]) if n else None
             header, caption = _cells(line), titled[1] if titled else ""
-        elif header and line.startswith("| ") and len(cells := _cells(line)) == len(header):
+        elif header and line.startswith("| ") and line.count("|") - line.count("\\|") == len(header) + 1:
             if not _RULE.fullmatch(line):
-                yield Row(line, cells, header, caption)
+                yield Row(line, header, caption)
         elif not (_CAPTION.fullmatch(line) and _starts_table(lines, n + 1)):
             header = []
             yield line

@@ -91,7 +91,7 @@ def shown_dates(root: Any, lines: list[str]) -> tuple[str | None, str | None]:
     marked = root.xpath(
         "//*[@itemprop='datePublished']/@datetime | //*[@itemprop='datePublished']/@content"
         " | //time[@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')]/@datetime"
-    ) or root.xpath("//article//header//time/@datetime")
+    ) or root.xpath("(//article)[1]//header//time/@datetime")
     short = [unicodedata.normalize("NFKC", line) for line in lines if len(line) <= _MAX_DATE_LINE_CHARS]
     published, modified = (
         _only_date(line[found.end() :].lstrip(":】]) ") for line in short for found in label.finditer(line))
@@ -101,19 +101,22 @@ def shown_dates(root: Any, lines: list[str]) -> tuple[str | None, str | None]:
 
 
 def iso_date(text: str) -> str | None:
+    """The date of a page. Year 1 and 1970 stand for "not set"."""
+    day = calendar_day(text)
+    return day.isoformat() if day and day.year > 1970 else None
+
+
+def calendar_day(text: str) -> datetime.date | None:
     """The day that `text` starts with, in ISO, Japanese, mail or English spelling."""
     text = text.strip()[:_MAX_DATE_LINE_CHARS]
     with contextlib.suppress(ValueError, OverflowError):
         if found := _DATE.match(text):
             era, era_year, *rest = found.groups()
             numbers = [_ERAS[era] + int(era_year.replace("元", "1"))] if era else []
-            day = datetime.date(*numbers, *(int(number) for number in rest if number))
-        elif found := re.match(r"(?:\w+, )?(?:[A-Za-z]{3,9}\.? \d\d?|\d\d? [A-Za-z]{3,9}),? \d{4}", text):
+            return datetime.date(*numbers, *(int(number) for number in rest if number))
+        if found := re.match(r"(?:\w+, )?(?:[A-Za-z]{3,9}\.? \d\d?|\d\d? [A-Za-z]{3,9}),? \d{4}", text):
             words = re.sub(r"([A-Za-z]{3})[a-z]*\.?", r"\1", found[0])
-            day = parsedate_to_datetime(f"{words} 00:00").date()
-        else:
-            return None
-        return day.isoformat() if day.year > 1970 else None  # year 1 and 1970 stand for "not set"
+            return parsedate_to_datetime(f"{words} 00:00").date()
     return None
 
 

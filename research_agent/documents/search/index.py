@@ -5,24 +5,30 @@ import json
 import os
 import sqlite3
 import time
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from research_agent.documents.readers.limits import OutOfTimeError
+from research_agent.documents.readers.lines import has_table
 from research_agent.documents.search.folders import list_documents
-from research_agent.documents.search.passages import split_passages
 from research_agent.documents.search.ranking import MAX_QUERY_CHARS, Collection, rank_passages
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
 from research_agent.storage import Database
 from research_agent.text.terms import terms
 from research_agent.types import Document, Passage, Skipped
 
+if TYPE_CHECKING:
+    from research_agent.documents.search.indexing import Reading
+
+# Told how many files have been read, and how many are to be.
+FilesRead = Callable[[int, int], None]
+
 # Raise this when extraction, passages or terms change: every file is then read again.
-_READER_VERSION = 2
+_READER_VERSION = 3
+_EXTRAS = ("rapidocr", "anydoc")
 _COMMIT_SECONDS = 1.0
 _CANDIDATES = 100
 _MAX_QUERY_TERMS = 32
@@ -41,17 +47,17 @@ _MIGRATIONS = [
         "CREATE VIRTUAL TABLE words USING fts5(title, heading, text, tokenize=\"ascii tokenchars '.'\")",
         # A digest of all names and stamps, present only while `files` is known to match it.
         "CREATE TABLE settled (digest TEXT)",
-    ]
+    ],
+    [
+        "ALTER TABLE files ADD COLUMN published TEXT",
+        "ALTER TABLE files ADD COLUMN notes TEXT",  # one a line
+        "ALTER TABLE files ADD COLUMN has_tables INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE passages ADD COLUMN place TEXT NOT NULL DEFAULT ''",
+        "CREATE INDEX partly_read ON files (name) WHERE notes IS NOT NULL",
+        "CREATE INDEX with_tables ON files (name) WHERE has_tables",
+    ],
 ]
-
-
-class _Reading(NamedTuple):
-    name: str
-    stamp: str
-    title: str = ""
-    text: str = ""
-    passages: Sequence[tuple[Passage, str, str, str]] = ()
-    problem: str | None = None
+_PASSAGE = "name, title, text, heading, page, position, place, published"
 
 
 class LocalIndex:
@@ -60,11 +66,11 @@ class LocalIndex:
     def __init__(self, home: Path, paths: Sequence[str], redact: Callable[[str], str] = str) -> None:
         self._shelves = [_Shelf(home, path, redact) for path in dict.fromkeys(paths)]
 
-    def refresh(self) -> list[Skipped]:
-        """Read what is new or changed, forget what is gone, and return every file that cannot be read."""
+    def refresh(self, progress: FilesRead | None = None) -> list[Skipped]:
+        """Read what is new or changed, forget what is gone, and return every file that is not read, or only in part."""
         skipped: dict[str, Skipped] = {}
         for shelf in self._shelves:
-            for file in shelf.refresh():
+            for file in shelf.refresh(progress):
                 skipped.setdefault(os.path.realpath(file.url), file)
         return list(skipped.values())
 
@@ -93,7 +99,15 @@ class LocalIndex:
         for shelf in self._shelves:
             if document := shelf.document(url):
                 return document
-        raise ToolError(f"{url} is not one of the local documents.")
+        raise ToolError(tr("{path} is not one of the local documents.", path=url))
+
+    def documents_with_tables(self, query: str, limit: int = 20) -> Iterator[Document]:
+        """Files that hold tables; where there are more than `limit`, those that fit `query` best."""
+        urls = [url for shelf in self._shelves for url in shelf.files_with_tables()]
+        if len(urls) > limit:
+            known = set(urls)
+            urls = [passage.url for passage in self.search(query, _CANDIDATES) if passage.url in known] + urls
+        return map(self.document, list(dict.fromkeys(urls))[:limit])
 
     def close(self) -> None:
         for shelf in self._shelves:
@@ -117,15 +131,23 @@ class _Shelf:
             self._opened = Database(self._home / "index" / f"{key}.db", _MIGRATIONS)
         return self._opened
 
-    def refresh(self) -> list[Skipped]:
+    def refresh(self, progress: FilesRead | None) -> list[Skipped]:
         listing = list_documents(self._path, without=os.path.realpath(self._home))
-        everything = "\0".join([str(_READER_VERSION), *listing.stamps, *listing.stamps.values()])
+        reader = _reader_stamp()
+        everything = "\0".join([reader, *listing.stamps, *listing.stamps.values()])
         digest = hashlib.sha256(everything.encode(errors="surrogatepass")).hexdigest()
         if not self._database.query("SELECT 1 FROM settled WHERE digest = ?", digest):
-            self._update({name: f"{_READER_VERSION} {stamp}" for name, stamp in listing.stamps.items()}, digest)
-        unreadable = self._database.query("SELECT name, problem FROM files WHERE problem IS NOT NULL")
+            self._update({name: f"{reader} {stamp}" for name, stamp in listing.stamps.items()}, digest, progress)
+        unreadable = self._database.query(
+            "SELECT name, problem FROM files WHERE problem IS NOT NULL "
+            "UNION ALL SELECT name, replace(notes, char(10), ' ') FROM files WHERE notes IS NOT NULL"
+        )
         problems = listing.problems | {os.fsdecode(name): problem for name, problem in unreadable}
         return [Skipped(self._url(name), problem) for name, problem in sorted(problems.items())]
+
+    def files_with_tables(self) -> list[str]:
+        rows = self._database.query("SELECT name FROM files WHERE has_tables ORDER BY name")
+        return [self._url(os.fsdecode(name)) for (name,) in rows]
 
     def count_passages(self) -> int:
         return int(self._database.query("SELECT count(*) FROM passages")[0][0])
@@ -151,7 +173,7 @@ class _Shelf:
             ids += (having_all := self._best(" AND ".join(common), limit))
             common = common[:-1] if len(having_all) < limit and len(set(ids)) < limit else []
         rows = self._database.query(
-            "SELECT name, title, text, heading, page, position FROM json_each(?) AS wanted "
+            f"SELECT {_PASSAGE} FROM json_each(?) AS wanted "
             "JOIN passages ON passages.id = wanted.value JOIN files ON files.id = file ORDER BY wanted.key",
             json.dumps(list(dict.fromkeys(ids))),
         )
@@ -161,8 +183,7 @@ class _Shelf:
 
     def openings(self, limit: int) -> list[Passage]:
         rows = self._database.query(
-            "SELECT name, title, text, heading, page, position FROM passages JOIN files ON files.id = file "
-            "ORDER BY position, name LIMIT ?",
+            f"SELECT {_PASSAGE} FROM passages JOIN files ON files.id = file ORDER BY position, name LIMIT ?",
             limit,
         )
         return [Passage(self._url(os.fsdecode(name)), *rest) for name, *rest in rows]
@@ -173,11 +194,13 @@ class _Shelf:
             key = os.fsencode("" if name == "." else name)
         except (ValueError, RuntimeError):
             return None
-        sql = "SELECT title, text, problem FROM files JOIN texts ON file = id WHERE name = ?"
-        for title, text, problem in self._database.query(sql, key):
+        sql = "SELECT title, text, published, notes, problem FROM files JOIN texts ON file = id WHERE name = ?"
+        for title, text, published, notes, problem in self._database.query(sql, key):
             if problem:
                 raise ToolError(problem)
-            return Document(self._url(os.fsdecode(key)), title, text)
+            return Document(
+                self._url(os.fsdecode(key)), title, text, (), published, tuple(notes.split("\n")) if notes else ()
+            )
         return None
 
     def close(self) -> None:
@@ -191,20 +214,23 @@ class _Shelf:
         )
         return [row[0] for row in self._database.query(sql, expression, _MAX_SCORED_MATCHES, limit)]
 
-    def _update(self, stamps: dict[str, str], digest: str) -> None:
+    def _update(self, stamps: dict[str, str], digest: str, progress: FilesRead | None) -> None:
         """Files are read outside any transaction and stored a second's worth at a time, so a kill loses little."""
+        from research_agent.documents.search.indexing import read_files
+
         known = self._stamps()
-        batch: list[_Reading] = []
+        names = {Path(self._path, name): name for name in sorted(stamps) if known.get(name) != stamps[name]}
+        batch: list[tuple[str, str, Reading]] = []
         due = time.monotonic() + _COMMIT_SECONDS
-        for name in sorted(name for name, stamp in stamps.items() if known.get(name) != stamp):
-            # Another process may have got there first.
-            sql = "SELECT 1 FROM files WHERE name = ? AND stamp = ?"
-            if not self._database.query(sql, os.fsencode(name), stamps[name]):
-                batch.append(self._read(name, stamps[name]))
+        for count, reading in enumerate(read_files(list(names), self._redact), 1):
+            name = names[reading.path]
+            batch.append((name, stamps[name] if reading.is_lasting else "", reading))  # no stamp: tried again
             if time.monotonic() > due:
                 with self._database.transaction() as connection:
                     _store(connection, batch)
                 batch, due = [], time.monotonic() + _COMMIT_SECONDS
+                if progress:
+                    progress(count, len(names))
         with self._database.transaction() as connection:
             _store(connection, batch)
             for name in known.keys() - stamps.keys():
@@ -215,42 +241,27 @@ class _Shelf:
     def _stamps(self) -> dict[str, str]:
         return {os.fsdecode(name): stamp for name, stamp in self._database.query("SELECT name, stamp FROM files")}
 
-    def _read(self, name: str, stamp: str) -> _Reading:
-        from research_agent.documents.readers.extract import read_file
-
-        path = Path(self._path, name)
-        try:
-            document = read_file(path)
-        except ToolError as error:
-            # Without a stamp, the file is tried again next time.
-            passing = isinstance(error, OutOfTimeError) or isinstance(error.__cause__, OSError)
-            return _Reading(name, "" if passing else stamp, problem=self._redact(str(error)))
-        document = replace(document, title=self._redact(document.title), text=self._redact(document.text))
-        # macOS keeps が in file names as か and a combining mark.
-        stem = unicodedata.normalize("NFC", _encodable(path.stem))
-        title = unicodedata.normalize("NFC", document.title)
-        title = title if stem.casefold() in title.casefold() else f"{title} ({stem})"
-        title_words = " ".join(terms(title))
-        passages = [
-            (passage, title_words, " ".join(terms(passage.heading)), " ".join(terms(passage.text)))
-            for passage in split_passages(document)
-        ]
-        return _Reading(name, stamp, title, document.text, passages)
-
     def _url(self, name: str) -> str:
         return _encodable(os.path.join(self._given, name) if name else self._given)  # noqa: PTH118
 
 
-def _store(connection: sqlite3.Connection, batch: list[_Reading]) -> None:
+def _reader_stamp() -> str:
+    """Changes with the readers, and when an extra that reads more is installed."""
+    return " ".join([str(_READER_VERSION), *(module for module in _EXTRAS if find_spec(module))])
+
+
+def _store(connection: sqlite3.Connection, batch: "list[tuple[str, str, Reading]]") -> None:
     connection.execute("DELETE FROM settled")
-    for reading in batch:
-        _forget(connection, reading.name)
-        values = (os.fsencode(reading.name), reading.stamp, reading.title, reading.problem)
-        file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
-        connection.execute("INSERT INTO texts VALUES (?, ?)", (file, reading.text))
+    for name, stamp, reading in batch:
+        _forget(connection, name)
+        document = reading.document
+        values = (os.fsencode(name), stamp, document.title, reading.problem, document.published)
+        more = ("\n".join(document.notes) or None, has_table(document.text))
+        file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values + more).lastrowid
+        connection.execute("INSERT INTO texts VALUES (?, ?)", (file, document.text))
         for passage, *words in reading.passages:
-            row = (file, passage.position, passage.page, passage.heading, passage.text)
-            rowid = connection.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+            row = (file, passage.position, passage.page, passage.heading, passage.text, passage.place)
+            rowid = connection.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
             connection.execute("INSERT INTO words (rowid, title, heading, text) VALUES (?, ?, ?, ?)", (rowid, *words))
 
 

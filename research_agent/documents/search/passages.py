@@ -25,7 +25,7 @@ def split_passages(document: Document) -> list[Passage]:
     """
     passages: list[Passage] = []
     paged = "\f" in document.text
-    for page, place, headings, lines in _sections(document.text):
+    for page, place, headings, lines in sections(document.text):
         if len(headings) > 1 and headings[0] == document.title:
             headings = headings[1:]
         where = (HEADING_SEPARATOR.join(headings), page if paged else None)
@@ -39,7 +39,7 @@ def split_passages(document: Document) -> list[Passage]:
     return passages
 
 
-def _sections(text: str) -> Iterator[tuple[int, str, list[str], list[str | Row]]]:
+def sections(text: str) -> Iterator[tuple[int, str, list[str], list[str | Row]]]:
     """Each run of lines with its page, place and headings. A heading over nothing is itself text, to be found."""
     headings: dict[int, str] = {}
     for page, page_text in enumerate(text.split("\f"), 1):

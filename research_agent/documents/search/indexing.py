@@ -1,0 +1,124 @@
+"""Reading files for the index. Many are shared among worker processes, which run this module."""
+
+import os
+import pickle
+import subprocess
+import sys
+import unicodedata
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from research_agent.documents.readers import extract
+from research_agent.documents.readers.limits import OutOfTimeError
+from research_agent.documents.search.passages import split_passages
+from research_agent.errors import ToolError
+from research_agent.text.terms import terms
+from research_agent.threads import background
+from research_agent.types import Document, Passage
+
+# A worker takes about as long to start as this many small files take to read.
+_FILES_A_WORKER = 150
+_MAX_WORKERS = 8
+_CHUNK_FILES = 25
+_MAX_SHARED_BYTES = 1_000_000
+# PDFs and pictures have processes and progress of their own.
+_SHARED_SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".csv", ".tsv", ".json", ".xml", ".docx")
+
+
+class Reading(NamedTuple):
+    """A file with each passage and the terms of its title, heading and text; or else why it cannot be read."""
+
+    path: Path
+    document: Document
+    passages: Sequence[tuple[Passage, str, str, str]] = ()
+    problem: str | None = None
+    is_lasting: bool = True  # whether another try would end the same
+
+
+def read_files(paths: list[Path], redact: Callable[[str], str]) -> Iterator[Reading]:
+    """Every file, in no particular order."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    shared = list(filter(_is_shared, paths)) if len(paths) >= 2 * _FILES_A_WORKER else []
+    count = min(cores, _MAX_WORKERS, len(shared) // _FILES_A_WORKER)
+    done = set()
+    for reading in _from_workers(shared, count) if count > 1 else ():
+        # Workers know neither the user's keys nor their language.
+        own = f"{reading.document.title}\n{reading.document.text}"
+        if not reading.problem and not reading.document.notes and redact(own) == own:
+            done.add(reading.path)
+            yield reading
+    yield from (_read(path, redact) for path in paths if path not in done)
+
+
+def _is_shared(path: Path) -> bool:
+    with suppress(OSError):
+        return path.suffix.lower() in _SHARED_SUFFIXES and path.stat().st_size <= _MAX_SHARED_BYTES
+    return False
+
+
+def _read(path: Path, redact: Callable[[str], str] = str) -> Reading:
+    try:
+        document = extract.read_file(path)
+    except ToolError as error:
+        is_passing = isinstance(error, OutOfTimeError) or isinstance(error.__cause__, OSError)
+        return Reading(path, Document("", "", ""), (), redact(str(error)), not is_passing)
+    # macOS keeps が in file names as か and a combining mark.
+    stem = unicodedata.normalize("NFC", path.stem.encode(errors="replace").decode())
+    title = unicodedata.normalize("NFC", redact(document.title))
+    document = replace(document, title=title, text=redact(document.text), links=())
+    passages = split_passages(document)
+    title = title if stem.casefold() in title.casefold() else f"{title} ({stem})"
+    words = {label: " ".join(terms(label)) for label in {title, *(passage.heading for passage in passages)}}
+    indexed = [(each, words[title], words[each.heading], " ".join(terms(each.text))) for each in passages]
+    return Reading(path, replace(document, title=title), indexed)
+
+
+def _from_workers(paths: list[Path], count: int) -> Iterator[Reading]:
+    """What the workers read. The files of one that fails are left out."""
+    chunks = deque(paths[start : start + _CHUNK_FILES] for start in range(0, len(paths), _CHUNK_FILES))
+    with ExitStack() as stack, suppress(OSError):
+        idle = []
+        for _ in range(count):
+            # -P keeps the current folder, which may be the documents' own, off the import path.
+            command = [sys.executable, "-P", "-m", __name__]
+            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            idle.append(stack.enter_context(worker))
+            stack.callback(worker.kill)
+        busy: dict[Future[list[Reading]], subprocess.Popen[bytes]] = {}
+        readings: list[Reading] = []
+        while busy or readings or (idle and chunks):
+            while idle and chunks:
+                worker = idle.pop()
+                busy[background(_ask, worker, chunks.popleft())] = worker
+            yield from readings
+            readings = []
+            for answer in wait(busy, return_when=FIRST_COMPLETED).done:
+                worker = busy.pop(answer)
+                if not answer.exception():
+                    readings += answer.result()
+                    idle.append(worker)
+
+
+def _ask(worker: "subprocess.Popen[bytes]", paths: list[Path]) -> list[Reading]:
+    assert worker.stdin
+    assert worker.stdout
+    pickle.dump(paths, worker.stdin)
+    worker.stdin.flush()
+    return [Reading(*fields) for fields in pickle.load(worker.stdout)]
+
+
+def _serve() -> None:
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    with suppress(EOFError):
+        while paths := pickle.load(sys.stdin.buffer):
+            pickle.dump([tuple(_read(path)) for path in paths], answers)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()

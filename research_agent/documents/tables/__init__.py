@@ -1,0 +1,1 @@
+"""The tables of documents as data, for read-only SQL."""

@@ -1,0 +1,123 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from research_agent.documents.readers.extract import extract
+from research_agent.documents.readers.grids import table_lines
+from research_agent.documents.readers.lines import read_lines
+from research_agent.documents.search.index import LocalIndex
+from research_agent.documents.tables import database
+from research_agent.documents.tables.database import Tables
+from research_agent.errors import ToolError
+from research_agent.types import Document
+
+CATCH = '水揚げ(単位:トン)\n\n港,量,前年差\n網走,"1,200",▲350\n根室,980,12\n釧路,"10,050",-\n合計,"12,230",▲338\n'
+
+
+@pytest.fixture
+def tables():
+    return Tables([extract(CATCH.encode(), "水揚げ.csv")])
+
+
+def rows(tables, sql):
+    return [row.cells for row in read_lines(tables.query(sql)[0].text)]
+
+
+def stored(*cells):
+    text = "\n".join(table_lines([["n", "v"], *(["x", cell] for cell in cells)], header_rows=1))
+    return [row[1] for row in rows(Tables([Document("a", "a", text)]), "SELECT * FROM t1")]
+
+
+def test_a_result_is_cited_to_its_file_with_the_query_and_the_tables_title(tables):
+    [passage] = tables.query("SELECT 港, 量 FROM t1 ORDER BY 量 DESC LIMIT 2;")
+    assert passage.url == "水揚げ.csv"
+    assert passage.text.split("\n") == [
+        "[table: SQL: SELECT 港, 量 FROM t1 ORDER BY 量 DESC LIMIT 2 (水揚げ(単位:トン))]",
+        *("| 港 | 量 |", "| --- | --- |", "| 釧路 | 10050 |", "| 網走 | 1200 |"),
+    ]
+
+
+def test_a_row_of_totals_is_not_counted_twice(tables):
+    assert rows(tables, 'SELECT sum("量"), sum(前年差), median(量), max(量) / 4 FROM t1') == [
+        ["12230", "-338", "1200", "2512.5"]
+    ]
+    assert rows(tables, "SELECT 量 FROM t1_totals") == [["12230"]]
+    assert "t1_totals" in tables.describe()
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["１，２００円", "¥300", "△5円", "(40)"], ["1200", "300", "-5", "-40"]),
+        (["4万8200人", "1.5億人", "1,235千人", "約30人※1"], ["48200", "150000000", "1235000", "30"]),
+        (["7.5%", "-", "0.1%"], ["7.5", "", "0.1"]),
+        (["1,5", "1.234,25"], ["1.5", "1234.25"]),
+        (["令和6年4月1日", "2024/12/3", "1964-10-10"], ["2024-04-01", "2024-12-03", "1964-10-10"]),
+        (["007", "120", "121", "122", "123"], ["007", "120", "121", "122", "123"]),
+        (["2kg", "500g"], ["2kg", "500g"]),
+        (["10^6", "3〜5"], ["10^6", "3〜5"]),
+    ],
+)
+def test_cells_are_stored_as_the_values_that_they_show(cells, values):
+    assert stored(*cells) == values
+
+
+@given(st.lists(st.integers(-(10**12), 10**12), min_size=2, max_size=5))
+def test_any_number_survives_its_separators_and_sign(numbers):
+    assert stored(*(f"{number:,}".replace("-", "▲") for number in numbers)) == list(map(str, numbers))
+
+
+def test_a_cell_that_is_no_number_is_named_with_the_result():
+    tables = Tables([extract("港,量\na,1\nb,2\nc,3\nd,4\ne,調査中\n".encode(), "a.csv")])
+    assert "調査中" in tables.query("SELECT sum(量) FROM t1")[0].text
+
+
+def test_a_join_is_cited_to_both_files(tables):
+    tables.add(extract("港,地方\n網走,オホーツク\n根室,道東\n釧路,道東\n".encode(), "地方.csv"))
+    found = tables.query("SELECT sum(量) FROM t1 JOIN t2 USING (港) WHERE 地方 = '道東'")
+    assert {passage.url for passage in found} == {"水揚げ.csv", "地方.csv"}
+    assert found[0].text.endswith("| 11030 |")
+
+
+def test_a_table_over_two_pages_is_one_table():
+    page = "\n".join(table_lines([["港", "量"], ["網走", "1"], ["根室", "2"]]))
+    assert rows(Tables([Document("a.pdf", "a", f"{page}\f{page}")]), "SELECT sum(量) FROM t1") == [["6"]]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        *("DROP TABLE t1", "DELETE FROM t1", "SELECT 1 FROM t1; DELETE FROM t1", "ATTACH 'copy.db' AS other"),
+        *("VACUUM INTO 'copy.db'", "PRAGMA user_version = 3", "SELECT load_extension('x') FROM t1", "SELECT 42"),
+        *('SELECT sum("数量") FROM t1', "SELECT zeroblob(1000000000) FROM t1", "", "SELECT '\0' FROM t1"),
+    ],
+)
+def test_only_a_sound_select_runs(tables, sql):
+    with pytest.raises(ToolError):
+        tables.query(sql)
+    assert rows(tables, "SELECT count(*) FROM t1") == [["3"]]
+    assert not Path("copy.db").exists()
+
+
+def test_an_endless_query_is_stopped(tables, monkeypatch):
+    monkeypatch.setattr(database, "MAX_SECONDS", 0.05)
+    with pytest.raises(ToolError, match="stopped"):
+        tables.query("WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT count(*) FROM n, t1")
+
+
+def test_a_long_result_says_that_it_is_cut(tables):
+    assert "only the first 100 rows" in tables.query("SELECT a.港 FROM t1 a, t1 b, t1 c, t1 d, t1 e")[0].text
+
+
+def test_the_tables_of_a_folder_are_described_best_first():
+    Path("docs").mkdir()
+    for name, text in [("a.csv", "町,人口\n青葉,10\n白浜,20\n"), ("b.csv", CATCH), ("c.txt", "港の話。")]:
+        Path("docs", name).write_text(text, "utf-8")
+    index = LocalIndex(Path("home"), ["docs"])
+    index.refresh()
+    assert [document.url for document in index.documents_with_tables("網走", limit=1)] == ["docs/b.csv"]
+    described = Tables(index.documents_with_tables("")).describe("港ごとの量")
+    assert described.index("t2: 3 rows") < described.index("t1: 2 rows")
+    index.close()
