@@ -80,8 +80,11 @@ class PageCache:
 
 def prune_cache(home: Path, older_than_days: float) -> int:
     """Delete what was stored longer ago than that, or has expired, and return how many entries went."""
+    from research_agent.documents.readers.ocr import prune_ocr_cache
+
+    scans = prune_ocr_cache(home, older_than_days)
     if not _path(home).exists():
-        return 0
+        return scans
     now = time.time()
     with contextlib.closing(Database(_path(home), _MIGRATIONS)) as database:
         with database.transaction() as connection:
@@ -90,7 +93,7 @@ def prune_cache(home: Path, older_than_days: float) -> int:
             ).rowcount
         if deleted:
             database.query("VACUUM")
-    return deleted
+    return deleted + scans
 
 
 def _path(home: Path) -> Path:

@@ -89,9 +89,9 @@ class PageReader:
         def read_next(address: str) -> Document:
             following = self._fetcher.get(address, approve=approve, seconds=NEXT_PAGE_SECONDS)
             addresses.extend(following.visited)
-            return _document(following, None)
+            return self._document(following, None)
 
-        document = _document(fetched, self._describe_jma if is_jma else None)
+        document = self._document(fetched, self._describe_jma if is_jma else None)
         whole = with_next_pages(document, read_next) if "html" in fetched.content_type.lower() else document
         visited = tuple((address, self._fetcher.route(address)[1]) for address in addresses)
         # What failed or was barred this time may be read the next.
@@ -103,13 +103,12 @@ class PageReader:
                 return self._wikipedia.article(*named)
         return None
 
+    def _document(self, fetched: Fetched, describe: Describe | None) -> Document:
+        if describe and (text := describe(fetched.url, fetched.body)):
+            return Document(fetched.url, text.partition("\n")[0].lstrip("# "), text)
+        from research_agent.documents.readers.extract import extract
 
-def _document(fetched: Fetched, describe: Describe | None) -> Document:
-    if describe and (text := describe(fetched.url, fetched.body)):
-        return Document(fetched.url, text.partition("\n")[0].lstrip("# "), text)
-    from research_agent.documents.readers.extract import extract
-
-    return extract(fetched.body, fetched.url, fetched.content_type)
+        return extract(fetched.body, fetched.url, fetched.content_type, self._settings.home)
 
 
 def _lifetime(fetched: Fetched, is_jma: bool) -> float:

@@ -1,4 +1,5 @@
 import contextlib
+import hashlib
 import os
 import subprocess
 import sys
@@ -10,9 +11,11 @@ from hypothesis import strategies as st
 from pdfs import page, pdf
 
 from research_agent.documents.readers import extract
-from research_agent.documents.search import index
+from research_agent.documents.search import index, indexing
 from research_agent.documents.search.index import LocalIndex
 from research_agent.errors import SetupError, ToolError
+from research_agent.storage import Database
+from research_agent.types import Document, Skipped
 
 REFRESH = """
 import os, pathlib, sys
@@ -55,7 +58,7 @@ def test_only_changed_files_are_read_and_deleted_ones_vanish(monkeypatch):
     os.utime("docs/a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
     Path("docs/b.txt").unlink()
     read, read_file = [], extract.read_file
-    monkeypatch.setattr(extract, "read_file", lambda path: read.append(path.name) or read_file(path))
+    monkeypatch.setattr(extract, "read_file", lambda path, home: read.append(path.name) or read_file(path))
     for _ in range(2):
         assert {(p.url, p.text) for p in search("鮭")} == {
             ("docs/a.txt", "鮭は20トン。"),
@@ -89,6 +92,56 @@ def test_hidden_files_and_links_out_are_left_out():
                 local.document(url)
 
 
+def test_what_is_not_read_is_named():
+    for name in ["docs/a.txt", "docs/連絡.msg", "outside/b.txt", *(f"docs/{n}.mp3" for n in range(5))]:
+        put(name, "鮭の話。")
+    Path("docs/link.txt").symlink_to("../outside/b.txt")
+    with opened() as local:
+        skipped = local.refresh()
+    assert [file.url for file in skipped] == ["docs/0.mp3", "docs/link.txt", "docs/連絡.msg"]
+    assert "there are 5" in skipped[0].reason
+
+
+def test_a_file_keeps_its_date_place_and_notes(monkeypatch):
+    put("docs/a.txt", "x")
+    document = Document("a", "a", "[sheet: 港]\n鮭の話。", (), "2024-04-01", ("A sheet is hidden.",))
+    monkeypatch.setattr(extract, "read_file", lambda *_: document)
+    assert [(p.place, p.published) for p in search("鮭")] == [("sheet 港", "2024-04-01")]
+    with opened() as local:
+        assert local.refresh() == [Skipped("docs/a.txt", "A sheet is hidden.")]
+        assert local.document("docs/a.txt").notes == document.notes
+
+
+def test_an_index_of_the_first_format_is_rebuilt():
+    put("docs/a.html", "<p>鮭は<del>10</del>20トン。</p>")
+    key = hashlib.sha256(os.fsencode(Path("docs").resolve())).hexdigest()[:24]
+    status = Path("docs/a.html").stat()
+    with contextlib.closing(Database(Path("home/index", f"{key}.db"), index._MIGRATIONS[:1])) as old:
+        stamp = f"2 {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        old.query("INSERT INTO files VALUES (1, ?, ?, 'a', NULL)", b"a.html", stamp)
+        old.query("INSERT INTO passages VALUES (1, 1, 0, NULL, '', '鮭は1020トン。')")
+        old.query("INSERT INTO words (rowid, title, heading, text) VALUES (1, '', '', '鮭')")
+    assert [p.text for p in search("鮭")] == ["鮭は20トン。"]
+
+
+@pytest.mark.parametrize("workers_start", [True, False])
+def test_many_files_are_shared_among_workers_and_keys_stay_out(monkeypatch, workers_start):
+    monkeypatch.setattr(indexing, "_FILES_A_WORKER", 2)
+    monkeypatch.setattr(indexing, "_CHUNK_FILES", 2)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr(index, "_COMMIT_SECONDS", 0)
+    monkeypatch.setattr(sys, "executable", sys.executable if workers_start else "false")
+    here, told, read_file = [], [], extract.read_file
+    monkeypatch.setattr(extract, "read_file", lambda path, home: here.append(path.name) or read_file(path))
+    for n in range(7):
+        put(f"docs/{n}.txt", f"Salmon record {n or 'secret'}.")
+    with contextlib.closing(LocalIndex(Path("home"), ["docs"], lambda text: text.replace("secret", "0"))) as local:
+        local.refresh(lambda *counts: told.append(counts))
+        assert sorted(p.text for p in local.search("salmon", 9)) == [f"Salmon record {n}." for n in range(7)]
+    assert len(here) == (1 if workers_start else 7)
+    assert told[-1] == (7, 7)
+
+
 def test_overlapping_paths_give_a_passage_once():
     put("docs/a.txt", "鮭の話。")
     assert [p.url for p in search("鮭", "docs/a.txt", "docs")] == ["docs/a.txt"]
@@ -107,7 +160,7 @@ def test_the_file_name_counts():
 
 @pytest.mark.parametrize(("path", "reason"), [("nowhere", "No such file"), ("docs", "no documents")])
 def test_a_path_without_documents_is_a_setup_error(path, reason):
-    put("docs/photo.jpg", b"\xff\xd8\xff")
+    put("docs/song.mp3", b"ID3")
     with pytest.raises(SetupError, match=reason):
         search("鮭", path)
     assert not Path("home").exists()

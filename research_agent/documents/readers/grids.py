@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.lines import body_line, head_lines, one_line, row_line
-from research_agent.errors import ToolError
 from research_agent.i18n import tr
 
 _MAX_TITLE_ROWS = 10
@@ -81,7 +80,7 @@ def _rectangle(rows: list[list[str]]) -> list[list[str]]:
         return rows
     used = sorted({n for row in rows for n, cell in enumerate(row) if cell})
     if len(used) * len(rows) > 4 * limits.MAX_CELLS:  # one very long row would pad all the others
-        raise ToolError(tr("Its tables are too large: the limit is {limit:,} cells.", limit=limits.MAX_CELLS))
+        raise limits.too_many(limits.MAX_CELLS, tr("cells"))
     return [[row[n] if n < len(row) else "" for n in used] for row in rows]
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.grids import table_lines
-from research_agent.errors import ToolError
 from research_agent.i18n import tr
 
 _MAX_CELL_CHARS = 400
@@ -72,7 +71,7 @@ def whole_number(attribute: str | None, default: int) -> int:
 
 def _check(count: int, max_cells: int) -> None:
     if count > max_cells:
-        raise ToolError(tr("Its tables are too large: the limit is {limit:,} cells.", limit=limits.MAX_CELLS))
+        raise limits.too_many(limits.MAX_CELLS, tr("cells"))
 
 
 def _rows(table: Any) -> list[Any]:

@@ -20,7 +20,7 @@ _MIN_TABLE_ROWS = 3
 
 def read_json(text: str, url: str) -> Document | None:
     """JSON or JSON Lines as `key: value` lines, and lists of like records as tables; None if it is neither."""
-    limits.check_count(text.count(",") + text.count("[") + text.count("{"), limits.MAX_JSON_VALUES, "values")
+    limits.check_count(text.count(",") + text.count("[") + text.count("{"), limits.MAX_JSON_VALUES, tr("values"))
     # Numbers stay as they were written.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
     try:
@@ -91,7 +91,7 @@ def _flat(value: object) -> str | None:
 def read_table(text: str, url: str) -> Document:
     text = re.sub(r"\Asep=.\n", "", text.replace("\x00", ""))
     delimiter = _delimiter(text)
-    limits.check_count(text.count(delimiter), limits.MAX_CELLS, "cells")
+    limits.check_count(text.count(delimiter), limits.MAX_CELLS, tr("cells"))
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         lines = table_lines(([_unwrapped(cell) for cell in row] for row in rows) if '="' in text else rows)

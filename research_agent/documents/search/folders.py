@@ -4,13 +4,12 @@ import os
 import stat
 from dataclasses import dataclass, field
 
+from research_agent.documents.readers.extract import SUFFIXES
 from research_agent.errors import SetupError
+from research_agent.i18n import tr
 
-SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".pdf", ".docx", ".csv", ".tsv", ".json")
-# Named as skipped, since their owner would expect them to be searched.
-UNREADABLE_SUFFIXES = (".doc", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".rtf")
-_ALL_SUFFIXES = SUFFIXES + UNREADABLE_SUFFIXES
-_NEXT_STEP = "Give --docs a file, or a folder of txt, md, html, pdf, docx, csv, tsv or json files."
+_MAX_NAMED_OF_A_KIND = 3
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
 
 @dataclass
@@ -19,6 +18,7 @@ class Listing:
 
     stamps: dict[str, str] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
+    other_kinds: dict[str, list[str]] = field(default_factory=dict)  # by suffix
 
 
 def list_documents(path: str, *, without: str) -> Listing:
@@ -28,7 +28,7 @@ def list_documents(path: str, *, without: str) -> Listing:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise SetupError(f"Cannot read {path}: {reason}.", next_step=_NEXT_STEP) from error
+        raise _unusable(tr("Cannot read {path}: {reason}.", path=path, reason=reason)) from error
     if not stat.S_ISDIR(status.st_mode):
         return Listing({"": _stamp(status)})
     root = os.path.realpath(path).rstrip(os.sep) + os.sep
@@ -39,11 +39,26 @@ def list_documents(path: str, *, without: str) -> Listing:
             if root + folder != without + os.sep or not folder:
                 folders += _list_folder(root, folder, listing)
         except OSError as error:
-            listing.problems[folder] = f"The folder cannot be opened: {error.strerror}."
+            listing.problems[folder] = tr("The folder cannot be opened: {reason}.", reason=error.strerror)
+    _name_other_kinds(listing)
     if not listing.stamps:
         why = "".join(f" {name or path}: {reason}" for name, reason in list(listing.problems.items())[:1])
-        raise SetupError(f"There are no documents in {path}.{why}", next_step=_NEXT_STEP)
+        raise _unusable(tr("There are no documents in {path}.", path=path) + why)
     return listing
+
+
+def _unusable(problem: str) -> SetupError:
+    return SetupError(problem, next_step=tr("Give --docs a file, or a folder of text, PDF, Office or CSV files."))
+
+
+def _name_other_kinds(listing: Listing) -> None:
+    """Each by its name, or many of one kind by the first."""
+    for names in listing.other_kinds.values():
+        if len(names) <= _MAX_NAMED_OF_A_KIND:
+            listing.problems |= dict.fromkeys(names, tr("Files of this kind are not read in a folder."))
+        else:
+            reason = tr("Files of this kind are not read in a folder; there are {count:,}.", count=len(names))
+            listing.problems[min(names)] = reason
 
 
 def _list_folder(root: str, folder: str, listing: Listing) -> list[str]:
@@ -52,19 +67,23 @@ def _list_folder(root: str, folder: str, listing: Listing) -> list[str]:
     with os.scandir(root + folder) as entries:
         for entry in entries:
             name = entry.name
-            if name.startswith((".", "~$")):
+            if name.startswith((".", "~$")) or (lower := name.lower()) in _SYSTEM_FILES:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 folders.append(folder + name + os.sep)
-            # A link leads either out of the folder, or to a file that is listed anyway or hidden on purpose.
-            elif (lower := name.lower()).endswith(_ALL_SUFFIXES) and not entry.is_symlink():
-                if lower.endswith(UNREADABLE_SUFFIXES):
-                    listing.problems[folder + name] = "This format cannot be read; save it as PDF, docx or CSV."
-                    continue
+            elif entry.is_symlink():
+                # One that stays inside leads to what is listed anyway, or hidden on purpose.
+                if not (os.path.realpath(entry.path) + os.sep).startswith(root):
+                    listing.problems[folder + name] = tr("It is a link out of the folder. Give it to --docs itself.")
+            elif not lower.endswith(SUFFIXES):
+                listing.other_kinds.setdefault(lower.rpartition(".")[2] if "." in name else "", []).append(
+                    folder + name
+                )
+            else:
                 try:
                     listing.stamps[folder + name] = _stamp(entry.stat())
                 except OSError as error:
-                    listing.problems[folder + name] = f"It cannot be opened: {error.strerror}."
+                    listing.problems[folder + name] = tr("It cannot be opened: {reason}.", reason=error.strerror)
     return folders
 
 

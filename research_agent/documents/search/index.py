@@ -7,10 +7,10 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from research_agent.documents.readers.extract import installed_extras
 from research_agent.documents.readers.lines import has_table
 from research_agent.documents.search.folders import list_documents
 from research_agent.documents.search.ranking import MAX_QUERY_CHARS, Collection, rank_passages
@@ -28,7 +28,6 @@ FilesRead = Callable[[int, int], None]
 
 # Raise this when extraction, passages or terms change: every file is then read again.
 _READER_VERSION = 3
-_EXTRAS = ("rapidocr", "anydoc")
 _COMMIT_SECONDS = 1.0
 _CANDIDATES = 100
 _MAX_QUERY_TERMS = 32
@@ -103,11 +102,10 @@ class LocalIndex:
 
     def documents_with_tables(self, query: str, limit: int = 20) -> Iterator[Document]:
         """Files that hold tables; where there are more than `limit`, those that fit `query` best."""
-        urls = [url for shelf in self._shelves for url in shelf.files_with_tables()]
-        if len(urls) > limit:
-            known = set(urls)
-            urls = [passage.url for passage in self.search(query, _CANDIDATES) if passage.url in known] + urls
-        return map(self.document, list(dict.fromkeys(urls))[:limit])
+        files = {url: (shelf, name) for shelf in self._shelves for url, name in shelf.files_with_tables()}
+        best = [passage.url for passage in self.search(query, _CANDIDATES)] if len(files) > limit else []
+        chosen = [files[url] for url in dict.fromkeys([*best, *files]) if url in files][:limit]
+        return filter(None, (shelf.stored(name) for shelf, name in chosen))
 
     def close(self) -> None:
         for shelf in self._shelves:
@@ -133,7 +131,7 @@ class _Shelf:
 
     def refresh(self, progress: FilesRead | None) -> list[Skipped]:
         listing = list_documents(self._path, without=os.path.realpath(self._home))
-        reader = _reader_stamp()
+        reader = f"{_READER_VERSION} {installed_extras()}"
         everything = "\0".join([reader, *listing.stamps, *listing.stamps.values()])
         digest = hashlib.sha256(everything.encode(errors="surrogatepass")).hexdigest()
         if not self._database.query("SELECT 1 FROM settled WHERE digest = ?", digest):
@@ -145,9 +143,9 @@ class _Shelf:
         problems = listing.problems | {os.fsdecode(name): problem for name, problem in unreadable}
         return [Skipped(self._url(name), problem) for name, problem in sorted(problems.items())]
 
-    def files_with_tables(self) -> list[str]:
+    def files_with_tables(self) -> list[tuple[str, bytes]]:
         rows = self._database.query("SELECT name FROM files WHERE has_tables ORDER BY name")
-        return [self._url(os.fsdecode(name)) for (name,) in rows]
+        return [(self._url(os.fsdecode(name)), name) for (name,) in rows]
 
     def count_passages(self) -> int:
         return int(self._database.query("SELECT count(*) FROM passages")[0][0])
@@ -194,6 +192,9 @@ class _Shelf:
             key = os.fsencode("" if name == "." else name)
         except (ValueError, RuntimeError):
             return None
+        return self.stored(key)
+
+    def stored(self, key: bytes) -> Document | None:
         sql = "SELECT title, text, published, notes, problem FROM files JOIN texts ON file = id WHERE name = ?"
         for title, text, published, notes, problem in self._database.query(sql, key):
             if problem:
@@ -222,7 +223,7 @@ class _Shelf:
         names = {Path(self._path, name): name for name in sorted(stamps) if known.get(name) != stamps[name]}
         batch: list[tuple[str, str, Reading]] = []
         due = time.monotonic() + _COMMIT_SECONDS
-        for count, reading in enumerate(read_files(list(names), self._redact), 1):
+        for count, reading in enumerate(read_files(list(names), self._home, self._redact), 1):
             name = names[reading.path]
             batch.append((name, stamps[name] if reading.is_lasting else "", reading))  # no stamp: tried again
             if time.monotonic() > due:
@@ -243,11 +244,6 @@ class _Shelf:
 
     def _url(self, name: str) -> str:
         return _encodable(os.path.join(self._given, name) if name else self._given)  # noqa: PTH118
-
-
-def _reader_stamp() -> str:
-    """Changes with the readers, and when an extra that reads more is installed."""
-    return " ".join([str(_READER_VERSION), *(module for module in _EXTRAS if find_spec(module))])
 
 
 def _store(connection: sqlite3.Connection, batch: "list[tuple[str, str, Reading]]") -> None:

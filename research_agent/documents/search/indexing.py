@@ -40,7 +40,7 @@ class Reading(NamedTuple):
     is_lasting: bool = True  # whether another try would end the same
 
 
-def read_files(paths: list[Path], redact: Callable[[str], str]) -> Iterator[Reading]:
+def read_files(paths: list[Path], home: Path, redact: Callable[[str], str]) -> Iterator[Reading]:
     """Every file, in no particular order."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     shared = list(filter(_is_shared, paths)) if len(paths) >= 2 * _FILES_A_WORKER else []
@@ -52,7 +52,7 @@ def read_files(paths: list[Path], redact: Callable[[str], str]) -> Iterator[Read
         if not reading.problem and not reading.document.notes and redact(own) == own:
             done.add(reading.path)
             yield reading
-    yield from (_read(path, redact) for path in paths if path not in done)
+    yield from (_read(path, home, redact) for path in paths if path not in done)
 
 
 def _is_shared(path: Path) -> bool:
@@ -61,9 +61,9 @@ def _is_shared(path: Path) -> bool:
     return False
 
 
-def _read(path: Path, redact: Callable[[str], str] = str) -> Reading:
+def _read(path: Path, home: Path | None = None, redact: Callable[[str], str] = str) -> Reading:
     try:
-        document = extract.read_file(path)
+        document = extract.read_file(path, home)
     except ToolError as error:
         is_passing = isinstance(error, OutOfTimeError) or isinstance(error.__cause__, OSError)
         return Reading(path, Document("", "", ""), (), redact(str(error)), not is_passing)
@@ -81,7 +81,7 @@ def _read(path: Path, redact: Callable[[str], str] = str) -> Reading:
 def _from_workers(paths: list[Path], count: int) -> Iterator[Reading]:
     """What the workers read. The files of one that fails are left out."""
     chunks = deque(paths[start : start + _CHUNK_FILES] for start in range(0, len(paths), _CHUNK_FILES))
-    with ExitStack() as stack, suppress(OSError):
+    with suppress(OSError), ExitStack() as stack:
         idle = []
         for _ in range(count):
             # -P keeps the current folder, which may be the documents' own, off the import path.
