@@ -100,8 +100,9 @@ def _unpacked(text: str, tool: Tool) -> Any:
 
 def _renamed(given: dict[str, Any], tool: Tool) -> dict[str, Any]:
     parameters, required = tool.schema["properties"], tool.schema["required"]
-    if list(parameters) == ["tool_input"] and len(given) == 1:  # LangChain's stand-in name for a tool's one string
-        return {"tool_input": next(iter(given.values()))}
+    # LangChain's stand-in name for a tool's one string
+    if parameters.keys() - {"part"} == {"tool_input"} and len(given.keys() - {"part"}) == 1:
+        return {name if name == "part" else "tool_input": value for name, value in given.items()}
     spellings = dict.fromkeys(_ANY_INPUT, required[0]) if len(required) == len(given) == 1 else {}
     spellings |= {spelt: name for name in parameters for spelt in _SYNONYMS.get(name, ())}
     spellings |= {plain_name(name): name for name in parameters}
