@@ -37,26 +37,32 @@ _STUDY = re.compile(
     "仕組み|しくみ|歴史|気候|特徴|傾向|理由|原因|なぜ|どうして|とは|って何|ってなに|意味|違い|種類|基準|方法|やり方|影響|関係|精度|的中"
     "|由来|平均|平年|例年|年間|過去|統計|記録|昨日|きのう|おととい|先週|先月|去年|昨年|[0-9]年|[0-9]月|日前|[春夏秋冬]の|だった|でした"
     r"|(?<!あ)した\W*$"
-    "|ことわざ|アプリ|予報士|映画|おすすめ|オススメ|花粉|黄砂|地震|津波|噴火|梅雨|紫外線|熱中症"
+    "|ことわざ|世界の|アプリ|予報士|映画|おすすめ|オススメ|花粉|黄砂|地震|津波|噴火|梅雨|紫外線|熱中症"
     r"|\b(?:why|history|historical|climate|average|typical(?:ly)?|usual(?:ly)?|yesterday|last|was|records?|explain"
     r"|works?|affects?|effects?|impacts?|patterns?|apps?|apis?|models?|forecasting|accura\w+|sales|market|economic"
     r"|spring|summer|autumn|winter|tsunami|pollen|weather (?:stations?|radar|maps?|data)|20[0-9]{2}(?!-))\b",
     re.IGNORECASE,
 )
 # In these two, □ stands for an unknown word.
-_OTHER_TOPIC = re.compile("□(?:を|について|[もは](?:調|教))|□[とや、]お?(?:天気|気温)")
+_OTHER_TOPIC = re.compile(
+    "□(?:を|について|[もは](?:調|教))|□[とや、]お?(?:天気|気温)|□(?:調べて|教えて|.*(?:それと|それから|あと|ついでに)).*天気"
+    "|□ and (?:the )?weather"
+)
 _OTHER_DEED = re.compile(r"にして|□(?:[しっいせえ]て|んで)(?![るいた])|□して")
 _OTHER_DEED_NAMED = re.compile(
-    r"保存|追記|送信|翻訳|比較|\b(?:save|write|append|send|email|translate|make|compare|research|find|then)\b",
+    r"保存|追記|送信|翻訳|英語|比較"
+    r"|\b(?:save|write|append|send|email|translate|make|compare|and research|and find|then)\b",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(
     r"[雨雪晴曇降ふ暑寒暖涼冷乾干風].{0,8}(?:\?|かな?|かしら|だろう|でしょう|そう)\W*$|[雨雪][はが]?[降ふ]|晴れる|(?:乾く|干せる)\W*$"
     r"|(?:傘|かさ|カサ|上着|コート)(?:[はがをも ]|って)?(?:い[るりら]|要|必要|持)|[は ]何度| [雨雪傘]\W*$"
-    r"|\b(?:will it|is it|it going|it gonna|need an?|bring an?|take an?|forecast (?:for|in)|warnings? (?:for|in))\b"
-    r"|\bforecast\W*$",
+    r"|\b(?:will it|is it|it going|it gonna|need an?|bring an?|take an?)\b"
+    r"|\b(?:forecast|warning|temperature)s?(?: (?:for|in|at)\b|\W*$)",
     re.IGNORECASE,
 )
+# 「天気も」 speaks of something else that we have not been told.
+_ALSO = re.compile("(?:天気|予報|気温)も")
 _PREFECTURE = re.compile(
     "(?:{})[都府県]?".format("|".join(name.rstrip("府県") + "?" for name, _ in PREFECTURES.values()))
 )
@@ -117,9 +123,9 @@ def read_forecast_request(text: str) -> ForecastRequest | None:
     if not url:
         timeless = "".join(" " if word.kind == "T" else question[word.start : word.end] for word in words)
         asks = "W" in kinds or ("S" in kinds and ("T" in kinds or _QUESTION.search(question)))
-        if not asks or _STUDY.search(timeless) or _describes_something_else(question, words[head:]):
+        if not asks or _STUDY.search(timeless) or _describes_something_else(question, words, head):
             return None
-    return ForecastRequest(text, _has_only_names(question, words))
+    return ForecastRequest(text, _has_only_names(question, words) and not _ALSO.search(question))
 
 
 def request_for_address(address: str) -> ForecastRequest:
@@ -159,7 +165,7 @@ def answer_forecast(
     except UnknownPlaceError as error:
         raise WhichPlaceError("unknown", error.name, error.choices, language) from error
     texts = [(describe_for_phone if brief else describe)(each, when, language=language) for each in forecasts]
-    titles = {forecast.url: f"気象庁 {forecast.area}" for forecast in forecasts}
+    titles = {forecast.url: forecast.title for forecast in forecasts}
     return ForecastAnswer("\n\n".join(texts), [Source(n, *source) for n, source in enumerate(titles.items(), 1)])
 
 
@@ -188,7 +194,7 @@ def _look_up(request: ForecastRequest, weather: "Weather", language: Language) -
     if len(mentions.names) > MAX_PLACES:
         raise ToolError(tr("Ask for at most {count} places at a time.", count=MAX_PLACES))
     try:
-        when = read_when(mentions.times, datetime.now(JST).date())
+        when = read_when(mentions.times, datetime.now(JST))
     except ValueError as error:
         times = " ".join(mentions.times)
         raise ToolError(tr("There is no such date or hour: {times}. Check it and ask again.", times=times)) from error
@@ -222,8 +228,10 @@ def _mentions_in(question: str, weather: "Weather", *, strictly: bool) -> Mentio
     if not unknown:
         return mentions
 
+    listed = re.split("[とや、, ・]", unknown[0])
+
     def is_place(name: str) -> bool:
-        return weather.knows(name, districts=name in unknown[0] or unknown[0] in name)
+        return weather.knows(name, districts=name in listed or unknown[0] in name)
 
     return mentions_in(question, is_place, strictly=strictly)
 
@@ -248,15 +256,19 @@ def _masked(text: str, words: Sequence[Word]) -> str:
     return "".join("□" if word.kind == "N" else text[word.start : word.end] for word in words)
 
 
-def _describes_something_else(text: str, words: Sequence[Word]) -> bool:
-    """Whether the word for the weather, which is the first of `words`, only leads up to another: 雨の日の過ごし方."""
-    kinds = kinds_of(words)
+def _describes_something_else(text: str, words: Sequence[Word], head: int) -> bool:
+    """Whether the word for the weather, which is at `head`, only leads up to another: 雨の日の過ごし方, 雪まつり."""
+    before, kinds = kinds_of(words[:head]), kinds_of(words[head:])
     if (at := kinds.find("N")) < 0:
-        return False
-    if text[words[at].start].isascii() and text[words[0].start].isascii():
+        return kinds.startswith("Sh")
+    is_latin = text[words[head + at].start].isascii()
+    if text[words[head].start].isascii() and is_latin:
         return not ("i" in kinds[:at] or "." in kinds[:at] or re.fullmatch("W[T_,]*N[T_.]*", kinds))
-    is_topic = text.startswith("は", words[0].end) and re.fullmatch("Wf[Tn]*N[^Nh]*", kinds)  # 天気は東京どう？
-    return not (is_topic or re.search("[_,.]", kinds[:at]))
+    if re.search("[_,.]", kinds[:at]) or (is_latin and re.fullmatch("Wf*", kinds[:at])):
+        return False
+    # 天気は東京どう？ and 横浜の天気を簡単に教えて are still about the weather.
+    is_topic = text.startswith(("は", "を"), words[head].end) and re.fullmatch("Wf.*f[.]*", kinds)
+    return not (is_topic and ((kinds.count("N") == 1 and "h" not in kinds) or before.endswith("n")))
 
 
 def _has_only_names(text: str, words: Sequence[Word]) -> bool:
@@ -274,5 +286,5 @@ def _has_only_names(text: str, words: Sequence[Word]) -> bool:
     names = re.sub("の?(?:天気|気温)(?=[と、])", "", names)
     name = "(?:[^ぁ-ゖ、, ]+(?:[がつ][^ぁ-ゖ、, ]+|[ぁ-ゖ]{2,5}[市町])?)"
     within = f"(?:{_PREFECTURE.pattern}[の ])?"
-    is_list = re.fullmatch(f"{within}{name}(?:[とや、,] ?{within}{name})*|[ぁ-ゖ]{{1,8}}[市町村区]?", names)
-    return bool(is_list) and not re.search("[WS]", kinds_of(words_of(names)))
+    is_list = re.fullmatch(f"{within}{name}(?:[とや]{within}{name})*|[ぁ-ゖ]{{1,8}}[市町村区]?", names)
+    return bool(is_list) and not re.search("[WS.]", kinds_of(words_of(names)))

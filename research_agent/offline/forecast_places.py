@@ -50,7 +50,8 @@ def mentions_in(text: str, is_place: Callable[[str], bool], *, strictly: bool) -
 
     def whole_name(start: int, end: int) -> Mentions:
         """With a kanji that was taken for a word of its own: the 朝 of 朝里."""
-        is_joined = start > 0 and kinds[start - 1] in "TSf" and re.fullmatch("[一-鿿]", written(start - 1, start))
+        before = written(start - 1, start) if start else ""
+        is_joined = re.fullmatch("[一-鿿]+" if kinds[start - 1] == "S" else "[一-鿿]", before)
         return Mentions([written(start - 1 if is_joined else start, end)], times)
 
     places, times = each("P"), each("T")
@@ -76,7 +77,7 @@ def mentions_in(text: str, is_place: Callable[[str], bool], *, strictly: bool) -
 def _unknown_name(text: str, words: list[Word]) -> tuple[int, int] | None:
     """Unknown words that stand where the place would: ハワイの天気, パリと東京の天気, 韓国の大田の天気."""
     kinds = kinds_of(words)
-    for found in re.finditer("Nn?P", kinds):
+    for found in re.finditer("N[n,]?P", kinds):
         if _ABROAD.fullmatch(text, words[found.start()].start, words[found.start()].end):
             return found.span()
     has_list = _BEFORE_WEATHER.search(kinds) or _AFTER_WEATHER.search(kinds)

@@ -1,8 +1,8 @@
 """Days and hours as people write them: 明日の朝, 来週の月曜, 1/3, tonight. Text is in NFKC."""
 
 import re
-from collections.abc import Callable, Iterable
-from datetime import date, timedelta
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, timedelta
 
 from research_agent.weather.when import When
 
@@ -29,6 +29,7 @@ _MONTHS_ENGLISH = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep"
 _HOLIDAYS = {"元日|元旦|お?正月|年始": (1, 1), "大晦日|大みそか|年末": (12, 31), "クリスマスイ[ブヴ]": (12, 24)}
 _HOLIDAYS |= {"クリスマス|christmas": (12, 25), "七夕": (7, 7), "お盆": (8, 13)}
 _UNITS = {"日": 1, "d": 1, "週": 7, "w": 7, "月": 30, "m": 30, "年": 365, "y": 365}
+_LONGEST_STRETCH = 366
 _KANJI_DIGITS = "一二三四五六七八九"
 
 _NUMBER = f"[0-9]{{1,3}}|[{_KANJI_DIGITS}十]{{1,3}}"
@@ -151,19 +152,34 @@ _READERS: dict[str, _Reader] = {
     "今から|今|いま|現在|これから|(?:right )?now|currently": lambda found, today: _days(today),
 }
 _PATTERNS = {re.compile(pattern): reader for pattern, reader in _READERS.items()}
-# Any one of them, for a pattern that only needs to know where it ends.
-TIME = "|".join(re.sub(r"\(\?P<\w+>", "(?:", each) for each in _READERS)
+_SINCE, _UNTIL = ("から", "~", "〜"), "まで"
+# Any one of them, or what makes a stretch of them, for a pattern that only needs to know where it ends.
+TIME = "|".join(
+    [
+        *(re.sub(r"\(\?P<\w+>", "(?:", each) for each in _READERS),
+        f"(?<=[日曜時朝昼夜晩週末方後])(?:{'|'.join([*_SINCE, _UNTIL])})",
+    ]
+)
 
 
-def read_when(phrases: Iterable[str], today: date) -> When:
+def read_when(phrases: Sequence[str], now: datetime) -> When:
     """What the phrases that match `TIME` add up to. Raises ValueError for a date or hour that does not exist."""
-    days: set[date] = set()
-    hours: list[tuple[int, int]] = []
-    for phrase in phrases:
-        for pattern, reader in _PATTERNS.items():
-            if found := pattern.fullmatch(phrase.lower()):
-                when = reader(found, today)
-                days.update(when.days)
-                hours += when.hours
-                break
-    return When(tuple(sorted(days or ([today] if hours else []))), tuple(hours))
+    today = now.date()
+    parts = [_read(phrase.lower(), today) for phrase in phrases]
+    days, hours = sorted({day for part in parts for day in part.days}), [span for part in parts for span in part.hours]
+    since, until = any(phrase in _SINCE for phrase in phrases), _UNTIL in phrases
+    if hours and (since or until):
+        is_open = len(hours) == 1
+        hours = [(0 if is_open and until else min(hours)[0], 24 if is_open and since else max(hours)[1])]
+    elif len(days) == 1 and (since or until):
+        days = sorted([days[0], today if until else days[0] + timedelta(6)])
+    if days and (since or until):
+        days = list(_days(days[0], min((days[-1] - days[0]).days + 1, _LONGEST_STRETCH)).days)
+    if hours and not days:  # "the morning" is the next one
+        days = [today + timedelta(all(end <= now.hour for _, end in hours))]
+    return When(tuple(days), tuple(hours))
+
+
+def _read(phrase: str, today: date) -> When:
+    readings = (reader(found, today) for pattern, reader in _PATTERNS.items() if (found := pattern.fullmatch(phrase)))
+    return next(readings, When())

@@ -16,12 +16,12 @@ from research_agent.offline.forecast_times import TIME
 _FORECAST = (
     "お?(?:天気|てんき)(?:予報|よほう|概況|情報)?|天候|空模様|予報|概況|降水確率|(?:最高|最低|予想)?気温"
     "|(?:気象|大雨|大雪|暴風雪?|強風|波浪|高潮|洪水|氾濫|雷|乾燥|濃霧)?(?:特別)?(?:警報|注意報)|気象情報"
-    "|weather|temperatures?"
+    "|weather"
 )
 _SKY = (
     "[大小]?[雨雪]|あめ|晴れ|曇り?|くもり|雷雨?|[降ふ](?=[るりっら])|傘|かさ|カサ|蒸し暑|[暑寒暖涼](?=[いくかしさそ])|さむい|あつい|冷え"
     "|何度|なんど|風(?=[はが強])|洗濯物?|布団|上着|コート|服装"
-    "|forecast|rain(?:y|ing)?|snow(?:y|ing)?|sunny|cloudy|windy|umbrella|hot|cold|warm|chilly|jacket|coat|warnings?"
+    "|temperatures?|forecast|rain(?:y|ing)?|snow(?:y|ing)?|sunny|cloudy|windy|umbrella|hot|cold|warm|chilly|jacket|coat|warnings?"
 )
 _OTHER = (
     # Asking.
@@ -33,13 +33,13 @@ _OTHER = (
     "|以下|下記|次|この|url|ページ|リンク|サイト|アクセスして|読んで|開いて|使って|日本語|気象庁"
     # What is said of the weather.
     "|出て|でて|発表|発令|されて|ある|あり|いる|要る|いり|要り|いらない|要らない|必要|持って(?:[い行][くっき])?|ほうが|方が|いい|良い"
-    "|大丈夫|平気|乾く|乾き|かわく|干せる|干せ|干して|止む|やむ|積もる|強い|日和|なる|なり|そう|最新|詳しい|詳しく|今度"
+    "|大丈夫|平気|乾く|乾き|かわく|干せる|干せ|干して|上がる|下がる|いつ|止む|やむ|積もる|強い|日和|なる|なり|そう|最新|詳しい|詳しく|今度"
     # Around a place or a time.
-    "|周辺|付近|あたり|辺り|近辺|近く|方面|ごろ|頃|くらい|ぐらい|まで|ここ|こっち|うち|自宅|外|旅行|出張|観光"
+    "|周辺|付近|あたり|辺り|近辺|近く|方面|ごろ|頃|くらい|ぐらい|ここ|こっち|うち|自宅|外|旅行|出張|観光"
     # Particles and endings.
-    "|について|って|でしょう|だろう|です|ます|ません|します|かしら|かな|っけ|ない|かも|[はがをもでにかねよなだるりいくしたてさぁー]"
+    "|について|まで|って|でしょう|だろう|です|ます|ません|します|かしら|かな|っけ|ない|かも|[はがをもでにかねよなだるりいくしたてさぁー]"
     "|what(?:'?s)?|how(?:'?s)?|it(?:'?s)?|is|are|will|be|going|gonna|to|the|an?|like|tell|show|give|get|check|look(?:ing)?"
-    "|up|me|please|can|could|you|do|does|i|need|should|bring|take|this|on|there|any|outside|here|current|about|hi|hey|thanks"
+    "|research|find|out|up|me|please|can|could|you|do|does|i|need|should|bring|take|this|on|there|any|outside|here|current|about|hi|hey|thanks"
 )
 _KINDS = {
     "W": _FORECAST,

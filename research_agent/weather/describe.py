@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from itertools import groupby
 
 from research_agent.errors import ToolError
@@ -14,8 +14,7 @@ from research_agent.weather.forecast import CREDIT, Forecast
 from research_agent.weather.replies import ForecastReply, Overview, parse
 from research_agent.weather.when import When
 
-BRIEF_OVERVIEW_LENGTH = 300
-
+_SHORTEST_OVERVIEW = 100
 _DAYS_REPEATED = 3
 _DAYS_WITHOUT_YEAR = 180
 _ANY_TIME = When()
@@ -38,6 +37,7 @@ _WORDS = {
         "{day}の予報はまだ出ていません。気象庁の予報は{last}までです。",
         "There is no forecast yet for {day}. JMA's goes only up to {last}.",
     ),
+    "ends": ("予報は{}までです。", "The forecast ends with {}."),
     "onwards": ("{}以降", "{} or later"),
     "past": (
         "{day}の予報はありません。気象庁の予報は{first}からです。",
@@ -91,7 +91,7 @@ def describe_for_phone(
     """A few short lines: the days that were asked for, or else the first two, and the warnings."""
     words = _Wording(language, today)
     coming = [day for each in forecast.days if (day := date.fromisoformat(each.date)) >= words.today]
-    wanted = when if when.days else When(tuple(coming[:2] or [words.today, words.today + timedelta(1)]))
+    wanted = when if when.days else When(tuple(coming[:2] or [words.today]))
     lines = [
         words["title"].format(forecast.area),
         *words.age(forecast),
@@ -104,19 +104,20 @@ def describe_for_phone(
     return printable("\n".join(lines))
 
 
-def describe_briefly(forecast: Forecast, *, language: Language = "ja", today: date | None = None) -> str:
-    """A line a day, for a prompt."""
+def describe_for_model(forecast: Forecast, room: int, *, language: Language = "ja", today: date | None = None) -> str:
+    """A line a day. The overview is cut to what is left of `room` characters."""
     words = _Wording(language, today)
-    overview = words.overview(forecast, " ")
     lines = [
         *words.heading(forecast),
         *words.warnings(forecast),
         *(map(words.line, forecast.days) if forecast.days else words.table([])),
+        *(words["ends"].format(words.dated(day)) for day in forecast.days[-1:]),
         *words.stations(forecast.days),
-        shorten(overview, BRIEF_OVERVIEW_LENGTH) if forecast.days else overview,
         *words.namesakes(forecast),
         words["credit"],
     ]
+    left = room - sum(len(line) + 1 for line in lines)
+    lines.insert(-1, shorten(words.overview(forecast, " "), max(left, _SHORTEST_OVERVIEW)))
     return printable("\n".join(lines))
 
 

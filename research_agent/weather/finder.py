@@ -95,10 +95,13 @@ class PlaceFinder:
         raise ToolError(tr("JMA lists no area with the code {code}. Give a place name, such as 札幌.", code=code))
 
     def _near(self, name: str) -> list[str]:
-        """Names that are spelled alike, and the prefecture or city that this one begins with."""
+        """Names that are spelled alike, and the places that this one is made of."""
         key = key_of(name)
-        around = [place.label for place, _ in self._jma.outer_places(key) if len(place.name) > 2 and not key.isascii()]
-        return [] if key in _WHOLE_COUNTRY else list(dict.fromkeys([*self._jma.near(name), *around[:1]]))
+        if key in _WHOLE_COUNTRY:
+            return []
+        outer, rest = next((pair for pair in self._jma.outer_places(key) if len(pair[0].name) > 2), (None, ""))
+        parts = [*self._well_known(rest.removeprefix("の")), outer] if outer and not key.isascii() else []
+        return list(dict.fromkeys([*self._jma.near(name), *(place.label for place in parts)]))
 
     def _search(self, name: str, *, districts: bool) -> _Found:
         if postcode := _POSTCODE.search(name):
@@ -109,12 +112,12 @@ class PlaceFinder:
         listed, famous = self._jma.matching(name), self._well_known(key)
         if famous:
             return _against_well_known(key, famous, listed)
+        if self._jma.parts_of_wide_area(name) and all(place.name[-1] in "町村" for place in listed):
+            return _Found([], [])  # 東北 is not 東北町
         if listed:
             return self._against_districts(key, listed) if districts else _most_likely(listed)
         if station := _STATION.fullmatch(name):
             return self._station(station[1], districts=districts)
-        if self._jma.parts_of_wide_area(name):
-            return _Found([], [])
         return _Found(self._within(key, districts=districts) or (self._local(key) if districts else []), [])
 
     def _against_districts(self, key: str, listed: list[Place]) -> _Found:

@@ -44,3 +44,8 @@ class Forecast:
     credit: str = CREDIT
     floods: list[Flood] | None = None
     floods_nearby: list[Flood] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        """What a list of sources calls it."""
+        return f"気象庁 {self.area}"

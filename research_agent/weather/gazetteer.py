@@ -18,7 +18,14 @@ _COUNTY_LAST = re.compile("(?:gun|district|county)$")
 _WARD = re.compile("の?(?:[^ぁ-ゖ]|け){1,5}区|[ぁ-ゖ]{2,6}く|[a-z]{2,14}(?:ku|ward)")
 _STREET = re.compile(r"[^\Wぁ-ゖ](?:\w*[^\Wぁ-ゖ])?")
 _PART_OF = re.compile("(.+?[市町村])（?([^（）]{2,})）?")
-_NICKNAMES = {"都内": "東京地方", "東京23区": "東京地方", "伊豆大島": "大島町", "関西": "近畿", "kansai": "kinki"}
+_NICKNAMES = {
+    "都内": "東京地方",
+    "都心": "東京地方",
+    "東京23区": "東京地方",
+    "伊豆大島": "大島町",
+    "関西": "近畿",
+    "kansai": "kinki",
+}
 _WIDE_AREA_ENGLISH = re.compile(r"(?:Northern |Southern )?(\w*)")
 _WIDE_AREA_ENDING = re.compile("(?:北部|南部|甲信)?(?:・.+)?地方.*")
 
@@ -124,7 +131,7 @@ class Gazetteer:
         index = self._latin if key.isascii() else self._japanese
         # A right name under a wrong prefecture comes first.
         endings = [tail for head, tail in _splits(key) if tail in index and head in index and len(tail) > 1]
-        keys = [*endings, *get_close_matches(key, index, NEAR_NAMES, 0.75 if romaji_of(key).isascii() else 0.5)]
+        keys = [*endings, *get_close_matches(key, index, NEAR_NAMES, 0.75 if romaji_of(key).isascii() else 0.6)]
         return list(dict.fromkeys(place.label for near in keys for _, place in index[near]))[:NEAR_NAMES]
 
 

@@ -29,7 +29,8 @@ class PostalTable(msgspec.Struct):
     def with_district(self, key: str) -> list[str]:
         def has(names: str) -> bool:
             names = f" {names} "
-            return f" {key} " in names or f" {key}町 " in names or names.count(f" {key}") >= _DISTRICTS_FOR_A_STEM
+            is_stem = not key.endswith("の") and names.count(f" {key}") >= _DISTRICTS_FOR_A_STEM
+            return is_stem or f" {key} " in names or f" {key}町 " in names
 
         return [code for code, names in self.districts.items() if key in names and has(names)]
 

@@ -16,7 +16,6 @@ from research_agent.weather.days import Outlook, in_jst
 from research_agent.weather.finder import PlaceFinder
 from research_agent.weather.forecast import Flood, Forecast
 from research_agent.weather.places import Place, Rank
-from research_agent.weather.question import name_in
 from research_agent.weather.replies import FloodBulletin, ForecastReply, Overview, WarningReport, parse
 from research_agent.weather.tables import Tables, load_tables
 from research_agent.web.fetch import Fetcher
@@ -70,10 +69,6 @@ class Weather:
     def knows(self, name: str, *, districts: bool = True) -> bool:
         """Whether `name` fits one place or several; without `districts`, only names that are widely known count."""
         return self._areas()[1].knows(name, districts=districts)
-
-    def place_in(self, task: str) -> str | None:
-        """The place name or JMA URL in a sentence, as `forecast` takes it."""
-        return urls.url_in(task) or name_in(task, lambda name: self.knows(name, districts=False))
 
     def _at(self, target: urls.Target) -> Forecast:
         try:

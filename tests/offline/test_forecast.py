@@ -1,12 +1,12 @@
 """Questions about the weather, with no model."""
 
 import contextlib
-from datetime import date
+from datetime import datetime
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from jma_site import JmaSite
+from jma_site import JST, JmaSite
 
 from research_agent.errors import ToolError
 from research_agent.offline.forecast import (
@@ -22,7 +22,7 @@ from research_agent.weather.service import Weather
 from research_agent.web.fetch import Fetcher
 
 URL = "https://www.jma.go.jp/bosai/forecast/data/forecast/130000.json"
-WEDNESDAY = date(2026, 12, 23)
+WEDNESDAY = datetime(2026, 12, 23, 14, tzinfo=JST)
 
 
 @pytest.fixture
@@ -70,6 +70,7 @@ def test_a_question_is_answered_for_the_places_that_it_asks_about(weather, wante
         "札幌からグアムに行くけど天気は？",
         "今日グアム行くけど傘いる？",
         "札幌の天気じゃなくて大阪の天気",
+        "ひまわり牧場の天気",
         "札幌以外の天気",
         "札幌の横浜の天気",
         "weather in Lisbon",
@@ -87,6 +88,7 @@ def test_an_unclear_place_is_asked_for_and_no_forecast_is_fetched(jma, weather, 
     "text",
     [
         "雨具の選び方",
+        "札幌の雪まつりはいつ？",
         "雨の日の過ごし方",
         "天気図の読み方を調べて",
         "天気が良い日の札幌の名所",
@@ -114,6 +116,7 @@ def test_other_tasks_are_no_forecast(text):
         ("What's the weather in Fuchu, Tokyo?", True),
         (f"次のURLを開いて東京の天気を日本語で教えてください {URL}", True),
         ("札幌の天気どないやろ", False),
+        ("札幌の天気も", False),
         ("友達が住む札幌の天気", False),
     ],
 )
@@ -165,6 +168,10 @@ def test_a_brief_answer_has_the_hour_the_warnings_and_the_credit(jma, weather):
         ("明日|夜8時", "2026-12-24", 1, ((20, 21),)),
         ("月曜", "2026-12-28", 1, ()),
         ("来週の金曜日", "2027-01-01", 1, ()),
+        ("朝", "2026-12-24", 1, ((6, 12),)),
+        ("明日|朝|から|夕方|まで", "2026-12-24", 1, ((6, 21),)),
+        ("金曜|から|日曜", "2026-12-25", 3, ()),
+        ("土曜|まで", "2026-12-23", 4, ()),
         ("週末", "2026-12-26", 2, ()),
         ("来週末", "2027-01-02", 2, ()),
         ("来週", "2026-12-28", 7, ()),

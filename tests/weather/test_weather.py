@@ -4,6 +4,7 @@ import json
 import os
 import threading
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,8 +12,11 @@ from jma_site import JST, JmaSite, maximum_of, weather_of
 from loopback import Response
 from rich.cells import cell_len
 
+from research_agent.errors import ToolError
 from research_agent.settings import load_settings
-from research_agent.weather.describe import describe, describe_briefly
+from research_agent.tools.base import tools_of
+from research_agent.tools.weather import WeatherTools
+from research_agent.weather.describe import describe, describe_for_model, describe_for_phone
 from research_agent.weather.service import Weather
 from research_agent.web.fetch import Fetcher
 
@@ -82,7 +86,7 @@ def test_the_table_can_be_in_english(cli, jma):
     assert all(text in table for text in ("Tomorrow", "Partly cloudy", "Japan Meteorological Agency"))
 
 
-@pytest.mark.parametrize("describer", [describe, describe_briefly])
+@pytest.mark.parametrize("describer", [describe, describe_for_phone, partial(describe_for_model, room=2000)])
 def test_today_and_tomorrow_are_labelled_only_where_true(jma, weather, describer):
     jma.issue(datetime(2026, 3, 1, 17, tzinfo=JST))
     forecast = weather.forecast("東京")
@@ -309,3 +313,19 @@ def test_a_day_beyond_the_forecast_is_said_to_be_so(cli, jma):
     assert "予報はまだ出ていません" in cli("weather", "東京", "20日後").out
     assert "予報はまだ出ていません" in cli("weather", "東京", "20日後", "--json").err
     assert "予報はまだ出ていません" not in cli("weather", "東京", "3日後").out
+
+
+def test_the_model_gets_the_six_hour_rain_chances_of_home_when_it_names_no_place(jma, monkeypatch):
+    monkeypatch.setenv("RESEARCH_AGENT_PLACE", "札幌")
+    tools = WeatherTools(lambda: Weather(load_settings(), Fetcher(load_settings())), "ja", lambda: 2000)
+
+    text = tools_of(tools)[0].call().text
+
+    assert text.startswith("北海道札幌市")
+    assert "0-6時 0%、6-12時 10%、12-18時 20%、18-24時 30%" in text
+    assert "までです" in text
+
+
+def test_the_model_is_told_to_ask_when_there_is_no_home(weather):
+    with pytest.raises(ToolError, match="ask them"):
+        tools_of(WeatherTools(lambda: weather, "ja", lambda: 2000))[0].call(place=" ")
