@@ -72,7 +72,7 @@ class PlaceFinder:
             meant = self._search(postcode[0].strip(), districts=True).meant
         if len(meant) == 1:
             return meant[0], lesser
-        if choices := [place.label for place in meant] or self._jma.parts_of_wide_area(name):
+        if choices := [place.label for place in meant] + self._jma.parts_of_wide_area(name):
             raise AmbiguousPlaceError(name, choices)
         # A station is often in the district of its name, but too often not to answer for it unasked.
         station = _STATION.fullmatch(plain)
