@@ -36,6 +36,7 @@ from research_agent.tools.replacing import ReplacementGuard
 from research_agent.tools.research import ResearchTools, write_with_model
 from research_agent.tools.revise import ReviseTools
 from research_agent.tools.search import SearchTools
+from research_agent.tools.tables import TableTools
 from research_agent.tools.toolbox import Toolbox
 from research_agent.tools.viewer import Viewer
 from research_agent.tools.weather import WeatherTools
@@ -57,9 +58,9 @@ class Assembly:
         self._settings, self._services, self._run, self._task = settings, services, run, task
         self._model = Model(services.chat(), price_of(settings), run) if settings.has_model else None
         self._index = services.index() if settings.docs else None
-        self._unreadable = run.wait(background(self._index.refresh)) if self._index else []
+        self._unreadable = run.wait(background(self._index.refresh, self._indexed)) if self._index else []
         for skipped in self._unreadable:
-            run.watcher.note(tr("Cannot read {name}: {reason}", name=skipped.url, reason=skipped.reason))
+            run.watcher.note(f"{skipped.url}: {skipped.reason}")
         self._session = Session(run, session)
         self._session.seen.allow(find_urls(task))
         self._workspace = Workspace(settings.output_dir, run, settings.home)
@@ -135,6 +136,9 @@ class Assembly:
         finally:
             self._keep(None)
 
+    def _indexed(self, done: int, total: int) -> None:
+        self._run.watcher.note(tr("Indexed {done:,} of {total:,} files", done=done, total=total))
+
     def _keep(self, turn: object) -> None:
         self._session.seen.saved_files.update(map(str, self._workspace.written()))
         self._session.keep(turn)
@@ -151,6 +155,7 @@ class Assembly:
             SearchTools: lambda: SearchTools(web if self._settings.uses_web else None, index, viewer, language),
             WebTools: lambda: WebTools(web, index, viewer, seen),
             FileTools: lambda: FileTools(self._workspace, self._guard, index, viewer),
+            TableTools: lambda: TableTools(index, viewer),
             RandomTools: RandomTools,
             MathTools: MathTools,
             WeatherTools: lambda: WeatherTools(services.weather, language, viewer.room),

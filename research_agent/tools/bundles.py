@@ -15,6 +15,7 @@ from research_agent.tools.random import RandomTools
 from research_agent.tools.research import ResearchTools
 from research_agent.tools.revise import ReviseTools
 from research_agent.tools.search import SearchTools
+from research_agent.tools.tables import TableTools
 from research_agent.tools.weather import WeatherTools
 from research_agent.tools.web import WebTools
 from research_agent.tools.wikipedia import WikipediaTools
@@ -23,7 +24,7 @@ from research_agent.tools.wikipedia import WikipediaTools
 BUNDLES: dict[str, tuple[type, ...]] = {
     "research": (ResearchTools, ReviseTools),
     "search": (SearchTools,),
-    "web": (WebTools,),
+    "web": (WebTools, TableTools),
     "files": (FileTools,),
     "random": (RandomTools,),
     "math": (MathTools,),
@@ -44,7 +45,11 @@ def chosen_names(settings: Settings) -> tuple[str, ...]:
 def chosen_bundles(settings: Settings) -> list[type]:
     if settings.agent in STYLE_BUNDLES:
         return [STYLE_BUNDLES[settings.agent]]
-    return [bundle for name, bundles in BUNDLES.items() if name in chosen_names(settings) for bundle in bundles]
+    names = chosen_names(settings)
+    chosen = [bundle for name, bundles in BUNDLES.items() if name in names for bundle in bundles]
+    # Whatever reads the user's documents can also add up their tables.
+    reads_documents = settings.docs and not {"search", "files"}.isdisjoint(names)
+    return [*chosen, TableTools] if reads_documents and TableTools not in chosen else chosen
 
 
 def described(*names: str) -> list[Tool]:
