@@ -48,7 +48,7 @@ class Services:
     def pantry(self) -> "Pantry":
         from research_agent.pantry.store import Pantry
 
-        return Pantry(self.settings.home)
+        return Pantry(self.settings.home, self.settings.now)
 
     @once
     def index(self) -> "LocalIndex":

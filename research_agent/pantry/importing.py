@@ -1,38 +1,46 @@
-"""From a user's spreadsheet to items: which column is which, which rows are stock, and what was left out."""
+"""From a user's spreadsheet to items: which sheets and rows are stock, and what was left out."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 
-from research_agent.errors import ToolError, UserError
+from research_agent.errors import SetupError, ToolError, UserError
+from research_agent.i18n import tr
+from research_agent.pantry.amounts import amount_of, exact, parse_quantity, quantity_in, with_unit
+from research_agent.pantry.columns import (
+    cell_at,
+    columns_of,
+    find_table,
+    is_header,
+    quoted,
+    stock_column,
+    unit_in,
+    why_no_table,
+)
+from research_agent.pantry.dates import date_orders, parse_date
 from research_agent.pantry.items import LABELS, Item, tidied
-from research_agent.pantry.sheets import Row, Sheet, read_sheets
-from research_agent.pantry.values import date_orders, parse_amount, parse_date
+from research_agent.pantry.sheets import Sheet, read_sheets
+from research_agent.pantry.vocabulary import is_category, is_place
 from research_agent.text.plain import shorten, squash
 
-MAX_TITLE_ROWS = 50
 _SHOWN_PROBLEMS = 10
-
-# Where a file has two names for one field, the earlier here wins.
-_HEADINGS = {
-    "id": "id 商品id 品目id 在庫id itemid productid 管理番号 商品番号 商品コード 品番 コード 番号 code sku",
-    "category": "分類 category カテゴリ カテゴリー 種類 種別 区分 ジャンル 商品分類 type kind",
-    "manufacturer": "メーカー manufacturer メーカ メーカー名 製造元 製造者 製造会社 販売元 ブランド maker brand",
-    "product": "品名 product 商品名 製品名 食品名 食材名 品目名 productname itemname 名前 名称 商品 品目 食品 食材 "
-    "品物 アイテム name item food",
-    "location": "場所 location 保管場所 保存場所 収納場所 置き場所 置場所 置き場 置場 保管先 place storage",
-    "expires_on": "賞味期限 expireson 消費期限 賞味期限日 賞味消費期限 期限 期限日 有効期限 使用期限 expires expiry "
-    "expirydate expiration expirationdate expiresat bestbefore bestby useby",
-    "amount": "数量 amount 在庫数 在庫数量 残数 個数 在庫 残り 残量 数 quantity qty count stock",
-}
-_FIELD_OF = {name: (rank, key) for key, names in _HEADINGS.items() for rank, name in enumerate(names.split())}
-_DECORATION = re.compile(r"(?<=.)[(\[【].*|[\W_]")
 _TOTALS = {"合計", "計", "総計", "小計", "総合計", "total", "subtotal", "sum"}
 _DITTO = ("〃", "同上")
 _REMARK_MARKS = ("#", "```", "※", "*", "注:", "備考", "以上", "出典", "note:", "source:")
-
-# For each field, the columns that may hold it.
-_Columns = dict[str, list[int]]
+_UNTICKED = {"false", "☐", "□"}
+_TICKED = {"true", "☑", "✓", "✔", "✅", "■", "○", "◯", "〇", "●", "済", "済み", "はい", "yes", "x"}
+_HEADING_MARKS = "【】[]［］<>＜＞《》〈〉■□●○◆◇▼▽★☆=＝-―─:： 　"
+_EXAMPLE = re.compile(r"\(?(?:記入|入力)?例[):]")
+# The name of a sheet or a section that lists something other than what is in the house.
+_NOT_STOCK = re.compile(
+    "買い?物|買う|購入|欲しい|ほしい|注文|発注|不足|記入例|入力例|見本|サンプル|テンプレ|履歴|使用済|消費済|廃棄|"
+    "shopping|tobuy|wish|example|sample|template|history"
+)
+_STOCK = re.compile(
+    r"(?:.*(?:在庫|ストック|備蓄|食材|食品|stock|inventory)(?:表|一覧|リスト|品|管理|list)?|(?:sheet|シート)1?)"
+)
 
 
 @dataclass
@@ -42,159 +50,223 @@ class Stock:
     items: list[Item] = field(default_factory=list)
     fields: set[str] = field(default_factory=lambda: set(LABELS))
     notes: list[str] = field(default_factory=list)
+    bad_rows: list[str] = field(default_factory=list)
 
 
-def read_stock(path: Path) -> Stock:
-    """Every item of the file, or a UserError that names the bad rows."""
-    reader = _Reader()
+def read_stock(path: Path, today: date, sheet_names: Sequence[str] = (), *, skip_bad_rows: bool = False) -> Stock:
+    """Every item of the file, or a UserError that names the bad rows or the choice that the file leaves open."""
+    reader = _Reader(today)
+    stock = reader.stock
     try:
-        reader.read(read_sheets(path, _is_header))
+        sheets = read_sheets(path, is_header)
+        for sheet in _stock_sheets(sheets, sheet_names, stock.notes):
+            reader.read(sheet, among_others=len(sheets) > 1)
     except ToolError as error:
         raise UserError(
-            f"Cannot import {path}: {error}", next_step="Give a CSV, TSV or xlsx file with 品名 and 数量 columns."
+            tr("Cannot import {path}: {reason}", path=path, reason=error),
+            next_step=tr("Give a CSV, TSV or xlsx file with one 品名 and one 数量 column."),
         ) from error
-    if problems := reader.problems:
-        more = [f"… and {len(problems) - _SHOWN_PROBLEMS:,} more."] if len(problems) > _SHOWN_PROBLEMS else []
+    if stock.bad_rows and not (skip_bad_rows and stock.items):
+        more = len(stock.bad_rows) - _SHOWN_PROBLEMS
+        lines = [*stock.bad_rows[:_SHOWN_PROBLEMS], *([f"… (+{more:,})"] if more > 0 else [])]
         raise UserError(
-            "\n  ".join([f"Nothing was imported from {path}:", *problems[:_SHOWN_PROBLEMS], *more]),
-            next_step="Correct those rows and import again.",
+            "\n  ".join([tr("Nothing was imported from {path}:", path=path), *lines]),
+            next_step=tr("Correct those rows, or import the others with --skip-bad-rows."),
         )
-    return reader.stock
+    return stock
+
+
+def _stock_sheets(sheets: list[Sheet], names: Sequence[str], notes: list[str]) -> list[Sheet]:
+    """Several sheets are taken together only if they divide one stock, by place or by kind of food."""
+    if names:
+        by_name = {squash(sheet.name): sheet for sheet in sheets if sheet.name}
+        if missing := [name for name in names if squash(name) not in by_name]:
+            raise _sheet_choice(tr("There is no sheet {name!r}.", name=missing[0]), list(by_name.values()))
+        sheets = [sheet for key, sheet in by_name.items() if key in map(squash, names)]
+    filled = [sheet for sheet in sheets if sheet.rows]
+    tables = [sheet for sheet in filled if find_table(sheet.rows)]
+    if not tables:
+        raise ToolError(why_no_table(filled[0].rows) if filled else tr("It is empty."))
+    chosen = [sheet for sheet in tables if names or not (sheet.hidden or _NOT_STOCK.search(squash(sheet.name)))]
+    wholes = [sheet for sheet in chosen if not (is_place(sheet.name) or is_category(sheet.name))]
+    divide_one_stock = len(wholes) < 2 and all(_STOCK.fullmatch(squash(sheet.name)) for sheet in wholes)
+    if not (names or len(chosen) == 1 or (chosen and divide_one_stock)):
+        raise _sheet_choice(tr("It is not clear which sheets are today's stock, so nothing was imported."), tables)
+    for sheet in filled:
+        if sheet not in tables:
+            notes.append(tr("Skipped sheet {name}: {reason}", name=sheet.name, reason=why_no_table(sheet.rows)))
+        elif sheet not in chosen:
+            notes.append(tr("Skipped sheet {name}, which is hidden or not stock; --sheet takes it.", name=sheet.name))
+    return chosen
+
+
+def _sheet_choice(problem: str, sheets: Sequence[Sheet]) -> SetupError:
+    if not sheets:
+        return SetupError(problem, next_step=tr("Leave out --sheet: only an xlsx file has sheets."))
+    names = shorten(", ".join(sheet.name for sheet in sheets), 500)
+    return SetupError(problem, next_step=tr("Choose with --sheet NAME, once or more: {names}", names=names))
+
+
+class _Table:
+    """One sheet's rows as values by field."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        found = find_table(sheet.rows)
+        assert found
+        self.start, self.header = found
+        self.body = [row for row in sheet.rows[self.start :] if not is_header(row[1])]
+        self.columns = columns_of(self.header)
+        self.columns["amount"] = [stock_column(self.header, self.columns, self.body)]
+        self.columns.pop("used", None)
+        self.unit = unit_in(self.header[self.columns["amount"][0]])
+        self.orders = date_orders(self.value(cells, "expires_on") for _, cells in self.body)
+
+    def column(self, cells: list[str], name: str) -> int | None:
+        """The column that this row's field is in: a sheet may give either 賞味期限 or 消費期限."""
+        candidates = self.columns.get(name, [])[: None if name == "expires_on" else 1]
+        return next((index for index in candidates if cell_at(cells, index)), None)
+
+    def value(self, cells: list[str], name: str) -> str:
+        index = self.column(cells, name)
+        return "" if index is None else cells[index]
+
+    def is_written_once(self, name: str) -> bool:
+        """Whether a column left of the products gives each value once, for a group of rows."""
+        if name not in self.columns or "id" in self.columns or self.columns[name][0] > self.columns["product"][0]:
+            return False
+        values = [self.value(cells, name) for _, cells in self.body if self.value(cells, "product")]
+        written = list(filter(None, values))
+        return bool(values and values[0]) and len(set(written)) == len(written) < len(values)
+
+    def unread_headings(self) -> list[str]:
+        unread: set[int] = set()
+        for _, cells in self.body:
+            read = {self.column(cells, name) for name in self.columns}
+            unread.update(index for index, cell in enumerate(cells[: len(self.header)]) if cell and index not in read)
+        return [shorten(self.header[index], 30) or f"#{index + 1}" for index in sorted(unread)]
+
+    def item(self, values: dict[str, str], today: date) -> Item:
+        if not values["amount"]:
+            raise ToolError(tr("The amount (数量) is empty."))
+        quantity, unit = parse_quantity(values["amount"]), values["unit"]
+        quantity = with_unit(quantity, unit or quantity.unit or self.unit)
+        minimum = with_unit(parse_quantity(values["minimum"].strip("-ー") or "0"), quantity.unit).amount
+        id, category, manufacturer, product, location, day, *_ = values.values()
+        expires_on = parse_date(day, today, self.orders)
+        return tidied(Item(id, category, manufacturer, product, location, expires_on, *quantity, minimum))
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.stock = Stock()
-        self.problems: list[str] = []
+    def __init__(self, today: date) -> None:
+        self.stock, self._today = Stock(), today
         self._seen: dict[tuple[str, ...], tuple[int, str]] = {}
+        self._sheets_of: dict[str, dict[str, Sheet]] = {}  # by product, then by place
 
-    def read(self, sheets: list[Sheet]) -> None:
-        sheets = [sheet for sheet in sheets if sheet.rows]
-        tables = [(sheet, _find_table(sheet.rows)) for sheet in sheets]
-        if not any(table for _, table in tables):
-            raise ToolError(_why_no_table(sheets[0].rows) if sheets else "It is empty.")
-        for sheet, table in tables:
-            if table:
-                self._read_table(sheet.rows, *table, place=f"sheet {sheet.name}, row" if len(sheets) > 1 else "row")
-            else:
-                self.stock.notes.append(f"Skipped sheet {sheet.name}: {_why_no_table(sheet.rows)}")
-
-    def _read_table(self, rows: list[Row], start: int, header: list[str], *, place: str) -> None:
-        columns = _columns(header)
-        self.stock.fields &= set(columns)
-        self._note_unread_columns(header, columns, rows[start:])
-        orders = date_orders(_value(cells, columns, "expires_on") for _, cells in rows[start:])
+    def read(self, sheet: Sheet, *, among_others: bool) -> None:
+        table, notes = _Table(sheet), self.stock.notes
+        self.stock.fields &= set(table.columns)
+        if unread := table.unread_headings():
+            notes.append(tr("Not imported, as an item has no place for it: {names}", names=", ".join(unread)))
+        grouped = [name for name in ("location", "category") if table.is_written_once(name)]
+        notes += [tr("An empty {heading} was read as the one above it.", heading=LABELS[name]) for name in grouped]
+        section = {"location": sheet.name} if is_place(sheet.name) else {}
+        heading = ""
         above: dict[str, str] = {}
-        for index, (number, cells) in enumerate(rows):
-            where = f"{place} {number}"
-            if _is_header(cells):
-                if _columns(cells) != columns:
-                    self.problems.append(f"{where}: a second table starts here; give it a sheet or file of its own.")
+        for index, (number, cells) in enumerate(sheet.rows):
+            where = tr("row {row}", row=number)
+            where = tr("sheet {name}, row {row}", name=sheet.name, row=number) if among_others else where
+            if is_header(cells):
+                if columns_of(cells) != columns_of(table.header):
+                    raise ToolError(tr("A second table starts at {where}; give it a sheet of its own.", where=where))
                 continue
-            values = {name: _value(cells, columns, name) for name in LABELS}
+            values = {name: table.value(cells, name) for name in (*LABELS, "gone")}
+            if _is_blank(cells, values):
+                continue
+            title = _heading_in(cells)
+            if title and (index >= table.start or is_place(title)):
+                heading, above = title, {}
+                section |= {"location" if is_place(title) else "category": title}
+                section = {name: text for name, text in section.items() if name == "location" or text == title}
+                notes.append(tr("Read {where} as a heading: {cells}", where=where, cells=title))
+                continue
             values |= {name: text for name, text in above.items() if values[name] in _DITTO}
+            values |= {name: text for name, text in above.items() if name in grouped and not values[name]}
             # Stock above the header, as sorting a sheet leaves it, is still stock.
-            if (index < start and not _looks_like_stock(values)) or _is_remark(cells, values):
-                self.stock.notes.append(f"Skipped {where}, which is not an item: {_quoted(cells)}")
+            is_title = index < table.start and not (values["product"] and quantity_in(values["amount"]))
+            if is_title or _is_remark(cells, values) or _NOT_STOCK.search(squash(heading)):
+                notes.append(tr("Skipped {where}, which is not an item: {cells}", where=where, cells=quoted(cells)))
                 continue
             above = values
+            struck = {name for name in LABELS if (number, table.column(cells, name)) in sheet.struck}
+            if "product" in struck or squash(values["gone"]) in _TICKED:
+                notes.append(
+                    tr("Skipped {where}, which is struck out or ticked off: {cells}", where=where, cells=quoted(cells))
+                )
+                continue
             try:
-                if len(cells) > len(header):
-                    raise ToolError("It has more cells than headings; add a heading, or quote a value with a comma.")
-                self._keep(_item(values, orders), where)
+                if struck:
+                    raise ToolError(tr("A value is struck out; write the one that holds now."))
+                if len(cells) > len(table.header):
+                    raise ToolError(
+                        tr("It has more cells than headings; add a heading, or quote a value with a comma.")
+                    )
+                item = table.item(
+                    values | {name: text for name, text in section.items() if not values[name]}, self._today
+                )
+                self._refuse_if_on_another_sheet(item, sheet)
+                self._keep(item, where)
             except ToolError as error:
-                self.problems.append(f"{where} ({_quoted(cells)}): {error}")
+                self.stock.bad_rows.append(f"{where} ({quoted(cells)}): {error}")
+
+    def _refuse_if_on_another_sheet(self, item: Item, sheet: Sheet) -> None:
+        """It may be the same food, counted at another time or in a summary."""
+        sheets, place = self._sheets_of.setdefault(squash(item.product), {}), squash(item.location)
+        for other in [sheets.get(place), sheets.get("")] if place else sheets.values():
+            if other and other is not sheet:
+                problem = tr("{product} is on two sheets, so nothing was imported.", product=item.product)
+                raise _sheet_choice(problem, [other, sheet])
+        sheets[place] = sheet
 
     def _keep(self, item: Item, where: str) -> None:
         items = self.stock.items
-        key = (item.id,) if item.id else (item.identity(), item.category)
+        key = (item.id,) if item.id else (item.identity(), item.category, item.unit)
         index, first = self._seen.setdefault(key, (len(items), where))
         if index == len(items):
             items.append(item)
         elif item.id:
-            raise ToolError(f"The id {item.id!r} is also on {first}.")
+            raise ToolError(tr("The id {id!r} is also on {where}.", id=item.id, where=first))
         else:
-            items[index] = tidied(replace(items[index], amount=items[index].amount + item.amount))
-            self.stock.notes.append(f"Added {where} to {first}: both are the same {item.product}.")
-
-    def _note_unread_columns(self, header: list[str], columns: _Columns, rows: list[Row]) -> None:
-        unread: set[int] = set()
-        for _, cells in rows:
-            read = {_column(cells, columns, name) for name in columns}
-            unread.update(index for index, cell in enumerate(cells[: len(header)]) if cell and index not in read)
-        if unread:
-            names = ", ".join(shorten(header[index], 30) or f"column {index + 1}" for index in sorted(unread))
-            self.stock.notes.append(f"Not imported, as an item has no place for it: {names}")
+            items[index] = replace(items[index], amount=amount_of(exact(items[index].amount) + exact(item.amount)))
+            self.stock.notes.append(
+                tr(
+                    "Added {where} to {first}: both are the same {product}.",
+                    where=where,
+                    first=first,
+                    product=item.product,
+                )
+            )
 
 
-def _find_table(rows: list[Row]) -> tuple[int, list[str]] | None:
-    """Where the items start, and their header. Without one, the columns are those of an export."""
-    top = [cells for _, cells in rows[:MAX_TITLE_ROWS]]
-    for index, cells in enumerate(top):
-        if _is_header(cells):
-            return index + 1, cells
-    for header in (list(LABELS), list(LABELS)[1:]):
-        full = [index for index, cells in enumerate(top) if len(cells) == len(header)]
-        if any(_looks_like_stock(dict(zip(header, top[index], strict=True)), dated=True) for index in full):
-            start = next(index for index, cells in enumerate(top) if sum(map(bool, cells)) > 2 or index in full)
-            return None if len(_columns(top[start])) > 1 else (start, header)
-    return None
-
-
-def _why_no_table(rows: list[Row]) -> str:
-    number, cells = max(rows[:MAX_TITLE_ROWS], key=lambda row: (len(_columns(row[1])), len(row[1])))
-    missing = " or ".join(f"{LABELS[name]} ({name})" for name in ("product", "amount") if name not in _columns(cells))
-    return f"No column is headed {missing}; row {number} reads {_quoted(cells)}."
-
-
-def _columns(header: list[str]) -> _Columns:
-    known = ((_FIELD_OF.get(_DECORATION.sub("", squash(cell[:50]))), index) for index, cell in enumerate(header))
-    columns: _Columns = {}
-    for (_, name), index in sorted((found, index) for found, index in known if found):
-        columns.setdefault(name, []).append(index)
-    return columns
-
-
-def _is_header(cells: list[str]) -> bool:
-    # An item's amount is a number, which no heading is; this also spares most rows the look-up.
-    return not any(cell.isdecimal() for cell in cells) and {"product", "amount"} <= _columns(cells).keys()
-
-
-def _column(cells: list[str], columns: _Columns, name: str) -> int | None:
-    """The column that this row's field is in: a sheet may give either 賞味期限 or 消費期限."""
-    candidates = columns.get(name, [])[: None if name == "expires_on" else 1]
-    return next((index for index in candidates if index < len(cells) and cells[index]), None)
-
-
-def _value(cells: list[str], columns: _Columns, name: str) -> str:
-    index = _column(cells, columns, name)
-    return "" if index is None else cells[index]
-
-
-def _looks_like_stock(values: dict[str, str], *, dated: bool = False) -> bool:
-    try:
-        parse_amount(values["amount"])
-        if dated:
-            parse_date(values["expires_on"], frozenset({"dmy"}))  # any one order will do here
-    except ToolError:
+def _is_blank(cells: list[str], values: dict[str, str]) -> bool:
+    """A form's row that nobody has filled in: its number, unticked boxes, and formulas that give 0."""
+    if values["product"] or values["amount"] not in ("", "0"):
         return False
-    return bool(values["product"])
+    return all(cell.isdecimal() or cell.casefold() in _UNTICKED or cell == values["unit"] for cell in cells if cell)
+
+
+def _heading_in(cells: list[str]) -> str:
+    """The name in a line such as 【冷蔵庫】 or ■缶詰. With no mark, only a place is sure not to be a food."""
+    filled = [cell for cell in cells if cell and cell.casefold() not in _UNTICKED]
+    if len(filled) != 1 or squash(filled[0]).startswith(_REMARK_MARKS):
+        return ""
+    text, name = filled[0], filled[0].strip(_HEADING_MARKS)
+    is_marked = text[-1] in _HEADING_MARKS or (text[0] in _HEADING_MARKS and text[0] not in "□-")
+    return name if (is_marked and not set(name) & set("【】[]")) or is_place(name) else ""
 
 
 def _is_remark(cells: list[str], values: dict[str, str]) -> bool:
-    """A total, or a lone line such as ※2024年10月現在."""
+    """A total, a form's example, or a lone line such as ※2024年10月現在."""
     filled = [squash(cell) for cell in cells if cell]
     is_total = filled[0].rstrip(":") in _TOTALS and squash(values["product"]) in ("", filled[0])
-    return is_total or (len(filled) == 1 and filled[0].startswith(_REMARK_MARKS))
-
-
-def _item(values: dict[str, str], orders: frozenset[str]) -> Item:
-    if not values["amount"]:
-        raise ToolError("The amount (数量) is empty.")
-    expires_on, amount = parse_date(values["expires_on"], orders), parse_amount(values["amount"])
-    id, category, manufacturer, product, location, *_ = values.values()
-    return tidied(Item(id, category, manufacturer, product, location, expires_on, amount))
-
-
-def _quoted(cells: list[str]) -> str:
-    return shorten(" ".join(", ".join(filter(None, cells)).split()), 80)
+    is_example = filled[0] == "例" or _EXAMPLE.match(squash(values["product"]))
+    return bool(is_total or is_example or (len(filled) == 1 and filled[0].startswith(_REMARK_MARKS)))

@@ -1,12 +1,15 @@
-"""The pantry's tables. Every write to an item goes through `Ledger.record`, so the history is complete."""
+"""The pantry's tables. Every write goes through `Ledger.apply`, so the history is complete."""
 
 import json
-import sqlite3
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from research_agent.pantry.items import LABELS, Change, Item, Step
+from research_agent.errors import UserError
+from research_agent.i18n import tr
+from research_agent.pantry.items import LABELS, Change, ChangeSet, Item, ListEntry, Origin
 from research_agent.pantry.matching import KEYS_VERSION, keys_of
+from research_agent.storage import Database
 
 MIGRATIONS = [
     [
@@ -25,99 +28,154 @@ MIGRATIONS = [
         "CREATE INDEX changes_by_step ON changes (step)",
         "CREATE INDEX changes_by_item ON changes (item_id, step)",
     ],
+    [
+        # SQLite keeps 0.5 as it is in an INTEGER column, so `amount` needs no change to hold fractions.
+        "ALTER TABLE items ADD COLUMN unit TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE items ADD COLUMN minimum INTEGER",
+        "ALTER TABLE steps ADD COLUMN who TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE steps ADD COLUMN undone_by INTEGER REFERENCES steps",
+        "CREATE INDEX steps_by_undoing ON steps (undone_by)",
+        "CREATE TABLE shopping (id TEXT PRIMARY KEY, product TEXT NOT NULL)",
+        "CREATE TABLE people (who TEXT PRIMARY KEY, name TEXT NOT NULL)",
+    ],
 ]
 
-COLUMNS = ", ".join(LABELS)
 IN_FORCE = "NOT undone AND action != 'undo'"
+# A run's own undoing counts among its changes, unless all that it took back was that run's.
+OF_RUN = """run_id = ? AND NOT undone AND (action != 'undo' OR EXISTS (
+    SELECT 1 FROM steps taken WHERE taken.undone_by = steps.number AND taken.run_id IS NOT steps.run_id))"""
+
+_COLUMNS = ", ".join(LABELS)
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
 
 # An item before and after; None where it does not exist.
 Transition = tuple[Item | None, Item | None]
 
 
 class Ledger:
-    """Reads and writes within one transaction."""
+    """Whoever writes holds the database's transaction."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._execute = connection.execute
+    def __init__(self, database: Database) -> None:
+        self._query = database.query
 
     def items(self, condition: str, *parameters: object) -> list[Item]:
-        rows = self._execute(f"SELECT {COLUMNS} FROM items WHERE {condition} ORDER BY rowid", parameters)
+        rows = self._query(f"SELECT {_COLUMNS} FROM items WHERE {condition} ORDER BY rowid", *parameters)
         return [Item(*row) for row in rows]
 
     def get(self, id: str) -> Item | None:
         return next(iter(self.items("id = ?", id)), None)
 
-    def steps(self, condition: str, *parameters: object, limit: int = -1) -> list[Step]:
+    def entries(self) -> list[ListEntry]:
+        return [ListEntry.of(row[0]) for row in self._query("SELECT product FROM shopping ORDER BY rowid")]
+
+    def with_fresh_id(self, item: Item, taken: Collection[str] = ()) -> Item:
+        """An id such as k7m2: never a word, a number or a date, to a search or to a spreadsheet.
+
+        It comes from the item, so the same file gives the same ids anywhere.
+        """
+        id, checksum = "", 0
+        while len(id) < 4 or id in taken or self.get(id):
+            checksum = zlib.crc32(item.identity().encode(), checksum)
+            id += _ID_LETTERS[checksum // 8 % len(_ID_LETTERS)] + str(2 + checksum % 8)
+        return replace(item, id=id)
+
+    def change_sets(self, condition: str, *parameters: object, limit: int = -1) -> list[ChangeSet]:
         """Newest first."""
-        rows = self._execute(
-            f"SELECT number, at, action, run_id, undone FROM steps WHERE {condition} ORDER BY number DESC LIMIT ?",
-            (*parameters, limit),
-        ).fetchall()
+        rows = self._query(
+            f"""SELECT number, at, action, run_id, undone, coalesce(name, who) FROM steps LEFT JOIN people USING (who)
+                WHERE {condition} ORDER BY number DESC LIMIT ?""",
+            *parameters,
+            limit,
+        )
         return [
-            Step(number, at, action, run_id, bool(undone), _changes(self._transitions(number)))
-            for number, at, action, run_id, undone in rows
+            ChangeSet(number, at, action, run_id, bool(undone), by, self._changes(number))
+            for number, at, action, run_id, undone, by in rows
         ]
 
-    def record(
-        self, action: str, transitions: Sequence[Transition], operation: str | None = None, run_id: str | None = None
-    ) -> list[Change]:
-        """Apply `transitions` as one step of the history."""
-        at = datetime.now().astimezone().isoformat(timespec="seconds")
-        step = self._execute(
-            "INSERT INTO steps (at, action, run_id, operation) VALUES (?, ?, ?, ?)", (at, action, run_id, operation)
-        ).lastrowid
-        changes = _changes(transitions)
+    def begin(self, action: str, origin: Origin, at: str) -> int:
+        """The number of a new change set."""
+        rows = self._query(
+            "INSERT INTO steps (at, action, run_id, operation, who) VALUES (?, ?, ?, ?, ?) RETURNING number",
+            *(at, action, origin.run_id, origin.operation, origin.who),
+        )
+        return int(rows[0][0])
+
+    def apply(self, number: int, transitions: Sequence[Transition]) -> list[Change]:
+        changes = [Change.between(old, new) for old, new in transitions]
         for (old, new), change in zip(transitions, changes, strict=True):
             item = change.item
-            self._execute("INSERT INTO changes VALUES (?, ?, ?, ?)", (step, item.id, _dump(old), _dump(new)))
+            self._query("INSERT INTO changes VALUES (?, ?, ?, ?)", number, item.id, _dump(old), _dump(new))
             if change.removed:
-                self._execute("DELETE FROM items WHERE id = ?", (item.id,))
+                self._query(f"DELETE FROM {'shopping' if change.is_shopping else 'items'} WHERE id = ?", item.id)
+            elif change.is_shopping:
+                self._query("INSERT INTO shopping VALUES (?, ?)", item.id, item.product)
             elif old and not change.edits:
-                self._execute("UPDATE items SET amount = ? WHERE id = ?", (item.amount, item.id))
+                self._query("UPDATE items SET amount = ? WHERE id = ?", item.amount, item.id)
             else:
                 self.put(item)
-        return list(changes)
+        return changes
 
-    def revert(self, steps: Sequence[Step]) -> list[Change]:
-        """Take back `steps`, given newest first."""
-        for step in steps:
-            self._execute("UPDATE steps SET undone = 1 WHERE number = ?", (step.number,))
-        back = [(new, old) for step in steps for old, new in reversed(self._transitions(step.number))]
-        return self.record("undo", back) if steps else []
-
-    def changed_since(self, run_id: str) -> list[Item]:
-        """Items of this run that someone else's change, still in force, has touched since."""
-        return self.items(
-            f"""id IN (
-                SELECT ours.item_id FROM changes ours JOIN changes later USING (item_id)
-                WHERE ours.step IN (SELECT number FROM steps WHERE run_id = ? AND {IN_FORCE})
-                AND later.step > ours.step
-                AND EXISTS (SELECT 1 FROM steps WHERE number = later.step AND run_id IS NOT ? AND {IN_FORCE}))""",
-            run_id,
-            run_id,
-        )
+    def revert(self, number: int, change_sets: Sequence[ChangeSet]) -> list[Change]:
+        """Take back `change_sets`, given newest first, unless what they touched has been changed since."""
+        changes = []
+        for change_set in change_sets:
+            back = [(new, old) for old, new in reversed(self._transitions(change_set.number))]
+            self._refuse_if_changed(change_set.number, back)
+            changes += self.apply(number, back)
+            self._query("UPDATE steps SET undone = 0, undone_by = NULL WHERE undone_by = ?", change_set.number)
+            self._query("UPDATE steps SET undone = 1, undone_by = ? WHERE number = ?", number, change_set.number)
+        return changes
 
     def put(self, item: Item) -> None:
         """Write an item with fresh keys, keeping its place in the list."""
         values = (item.id, *vars(item).values(), item.identity(), KEYS_VERSION, *keys_of(item))
-        self._execute(
-            f"""REPLACE INTO items (rowid, {COLUMNS}, identity, keys_version, literal, spellings, readings, short_words)
+        self._query(
+            f"""REPLACE INTO items
+                (rowid, {_COLUMNS}, identity, keys_version, literal, spellings, readings, short_words)
                 VALUES ((SELECT rowid FROM items WHERE id = ?){", ?" * (len(values) - 1)})""",
-            values,
+            *values,
         )
 
-    def _transitions(self, step: int) -> list[Transition]:
-        rows = self._execute("SELECT old, new FROM changes WHERE step = ? ORDER BY rowid", (step,))
+    def _refuse_if_changed(self, number: int, back: Sequence[Transition]) -> None:
+        later = self._query(
+            f"SELECT item_id FROM changes JOIN steps ON step = number WHERE step > ? AND {IN_FORCE}", number
+        )
+        touched, entries = {row[0] for row in later}, {entry.id: entry for entry in self.entries()}
+        changed, seen = [], set()
+        for expected, restored in back:
+            item = expected or restored
+            assert item
+            current = entries.get(item.id) if isinstance(item, ListEntry) else self.get(item.id)
+            if item.id not in seen and (item.id in touched or current != expected):
+                changed.append(item.product)
+            seen.add(item.id)
+        if changed:
+            raise ChangedSinceError(changed)
+
+    def _changes(self, number: int) -> tuple[Change, ...]:
+        return tuple(Change.between(old, new) for old, new in self._transitions(number))
+
+    def _transitions(self, number: int) -> list[Transition]:
+        rows = self._query("SELECT old, new FROM changes WHERE step = ? ORDER BY rowid", number)
         return [(_load(old), _load(new)) for old, new in rows]
 
 
-def _changes(transitions: Iterable[Transition]) -> tuple[Change, ...]:
-    return tuple(Change.between(old, new) for old, new in transitions)
+class ChangedSinceError(UserError):
+    def __init__(self, products: Sequence[str]) -> None:
+        self.products = ", ".join(list(dict.fromkeys(products))[:10])
+        super().__init__(
+            tr("Changed since then, so nothing was undone: {products}.", products=self.products),
+            next_step=tr("See `research-agent pantry history`, and take back the later changes with `pantry undo`."),
+        )
 
 
 def _dump(item: Item | None) -> str | None:
-    return json.dumps(vars(item), ensure_ascii=False) if item else None
+    fields = {"shopping": item.product} if isinstance(item, ListEntry) else item and vars(item)
+    return json.dumps(fields, ensure_ascii=False) if fields else None
 
 
 def _load(stored: str | None) -> Item | None:
-    return Item(**json.loads(stored)) if stored else None
+    if not stored:
+        return None
+    fields = json.loads(stored)
+    return ListEntry.of(fields["shopping"]) if "shopping" in fields else Item(**fields)

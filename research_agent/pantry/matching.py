@@ -11,14 +11,14 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from research_agent.pantry.dates import date_fragment
 from research_agent.pantry.items import Item
-from research_agent.pantry.synonyms import SURNAMES, SYNONYMS
-from research_agent.pantry.values import date_fragment
+from research_agent.pantry.vocabulary import word_groups, words_of
 from research_agent.text.plain import squash
 from research_agent.text.words import Morpheme, morphemes
 
 # Raise this when `keys_of` changes; stored keys are then rebuilt.
-KEYS_VERSION = 1
+KEYS_VERSION = 2
 
 _SHORT_SPELLING = 2
 _SHORT_READING = 3
@@ -63,11 +63,11 @@ def needles(word: str) -> set[tuple[str, str]]:
     if fragment := date_fragment(word):
         found.add(("expires_on", fragment))
     if word.isascii():
-        return found
+        return found | {("literal", _singular(squash(word)))}
     tokens = _tokens(word)
     for form in {word, _normal(tokens)}:
         found.update(_written(form))
-    bare = word[1:] if len(tokens) > 1 and tokens[0].normal == "御" else word
+    bare = _without_honorific(word)
     for form in {bare, *_respellings(bare), *_respellings(word)}:
         found.update(_written(form))
     in_kana = _KANA.fullmatch(_fold(word))
@@ -75,6 +75,27 @@ def needles(word: str) -> set[tuple[str, str]]:
     for sound in _long_vowels(_fold(word) if in_kana else _reading(tokens)):
         found.add(("readings", sound) if len(sound) > _SHORT_READING else ("short_words", f"\n{mark}{sound}\n"))
     return {(column, text) for column, text in found if text}
+
+
+@functools.lru_cache(maxsize=4096)
+def same_name(word: str, name: str) -> bool:
+    """Whether `word` is the whole of `name`, in any spelling: たまねぎ is 玉葱, but ねぎ is not."""
+    if word.isascii() or name.isascii():
+        return bool(name) and _singular(squash(word)) == _singular(squash(name))
+    word, name = _without_honorific(word), _without_honorific(name)
+    # One synonym at a time, so that さけ, which is both, does not make 酒 into 鮭.
+    if any(_spellings(one, *_respellings(one)) & _spellings(other) for one, other in ((word, name), (name, word))):
+        return True
+    if squash(name) in words_of("surnames") or squash(word) in words_of("surnames"):
+        return False
+    sounds = set(_long_vowels(_reading(_tokens(word)))) & set(_long_vowels(_reading(_tokens(name))))
+    return any(len(sound) > _SHORT_READING or not (_has_kanji(word) and _has_kanji(name)) for sound in sounds)
+
+
+def without_particles(word: str) -> list[str]:
+    """The names in a phrase: 押入れ and ごはん in 押入れのごはん or 押入れにあるごはん."""
+    marked = "".join(f"<{token.surface}>" if token.tags[0] == "助詞" else token.surface for token in _tokens(word))
+    return re.sub("[<>]", "", re.sub("<の>|<に>ある|、", " ", marked)).split()
 
 
 def nearest(words: Iterable[str], names: Iterable[tuple[str, str]]) -> list[str]:
@@ -107,8 +128,21 @@ def _likeness(word: str, name: str) -> float:
 def _name_keys(name: str) -> tuple[str, str, str]:
     """Spellings, readings and short words. Each name's first reading is its plain one."""
     tokens = _tokens(name)
-    spellings = {form for text in (name, _normal(tokens)) for form in _long_vowels(_fold(text))}
-    return "\n".join(spellings), " ".join(_long_vowels(_reading(tokens))), "\n".join(set(_short_words(tokens)))
+    readings = " ".join(_long_vowels(_reading(tokens)))
+    return "\n".join(_spellings(name)), readings, "\n".join(set(_short_words(tokens)))
+
+
+def _spellings(name: str, *others: str) -> set[str]:
+    return {form for text in (name, _normal(_tokens(name)), *others) for form in _long_vowels(_fold(text))}
+
+
+def _without_honorific(word: str) -> str:
+    tokens = _tokens(word)
+    return word[1:] if len(tokens) > 1 and tokens[0].normal == "御" else word
+
+
+def _singular(word: str) -> str:
+    return re.sub("(?<=[a-z]{2}[^s])s$", "", re.sub("(?<=[a-z]{3}o)es$", "", word))
 
 
 def _short_words(tokens: list[Morpheme]) -> Iterator[str]:
@@ -151,13 +185,14 @@ def _respellings(word: str) -> list[str]:
 @functools.cache
 def _synonym_groups() -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
-    for group in SYNONYMS:
+    for group in word_groups("synonyms"):
         names = list(map(_fold, group))
         for name in names:
             groups.setdefault(name, []).extend(names)
     return groups
 
 
+@functools.lru_cache(maxsize=64)
 def _tokens(text: str) -> list[Morpheme]:
     if text.isascii():
         return [Morpheme(text, text, text, ("名詞", ""), True)] if text else []
@@ -165,14 +200,14 @@ def _tokens(text: str) -> list[Morpheme]:
 
 
 def _is_name(token: Morpheme) -> bool:
-    return token.tags[1] == "固有名詞" or token.surface in SURNAMES
+    return token.tags[1] == "固有名詞" or token.surface in words_of("surnames")
 
 
 def _normal(tokens: list[Morpheme]) -> str:
     # Short kana are guessed at (かき may be 柿 or 牡蠣), and a guessed verb is no food.
     def is_sure(token: Morpheme) -> bool:
         guessed = len(token.surface) <= _SHORT_SPELLING and _KANA.fullmatch(_fold(token.surface))
-        return token.tags[0] == "名詞" and not guessed and token.surface not in SURNAMES
+        return token.tags[0] == "名詞" and not guessed and token.surface not in words_of("surnames")
 
     return "".join(token.normal if is_sure(token) else token.surface for token in tokens)
 

@@ -6,11 +6,14 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from research_agent.errors import SetupError, ToolError, UserError
+from research_agent.i18n import tr
+from research_agent.pantry.amounts import known_unit
 from research_agent.pantry.items import LABELS, Item
 from research_agent.storage import replace_file
 from research_agent.text.plain import decode
@@ -32,10 +35,15 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows that hold anything, each with the number that a spreadsheet shows. Only xlsx sheets have a name."""
+    """The rows that hold anything, each with the number that a spreadsheet shows. Only xlsx sheets have a name.
+
+    `struck` has the row number and column index of each cell that is struck through.
+    """
 
     name: str
     rows: list[Row]
+    hidden: bool = False
+    struck: set[tuple[int, int]] = field(default_factory=set)
 
 
 def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> list[Sheet]:
@@ -46,9 +54,9 @@ def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> list[Shee
     except OSError as error:
         raise ToolError(f"{error.strerror}.") from error
     if len(data) > MAX_FILE_BYTES:
-        raise ToolError(f"It is larger than {MAX_FILE_BYTES // 10**6} MB.")
+        raise ToolError(tr("It is larger than {size} MB.", size=MAX_FILE_BYTES // 10**6))
     if data.startswith(_OLD_EXCEL):
-        raise ToolError("It is an .xls or password-protected workbook; save it as plain .xlsx or CSV.")
+        raise ToolError(tr("It is an .xls or password-protected workbook; save it as plain .xlsx or CSV."))
     if data.startswith(b"PK\x03\x04"):
         return _read_workbook(data)
     text = decode(data)
@@ -59,12 +67,15 @@ def export_items(items: Sequence[Item], path: Path) -> None:
     """Write `items` in the format that the extension names."""
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".tsv", ".xlsx"):
-        raise SetupError(f"Cannot tell the format of {path}.", next_step="End the name in .csv, .tsv or .xlsx.")
+        raise SetupError(
+            tr("Cannot tell the format of {path}.", path=path), next_step=tr("End the name in .csv, .tsv or .xlsx.")
+        )
     try:
         replace_file(path, _workbook(items) if suffix == ".xlsx" else _csv(items, "," if suffix == ".csv" else "\t"))
     except OSError as error:
         raise UserError(
-            f"Cannot write {path}: {error.strerror}.", next_step="Close it if it is open, or choose another place."
+            tr("Cannot write {path}: {reason}.", path=path, reason=error.strerror),
+            next_step=tr("Close it if it is open, or choose another place."),
         ) from error
 
 
@@ -83,7 +94,9 @@ def _csv_rows(text: str, separator: str) -> Iterator[list[str]]:
             done += 1
             yield [cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in row]
     except csv.Error as error:
-        raise ToolError(f'Row {done + 1} has a stray quotation mark (") or an overlong cell: {error}.') from error
+        raise ToolError(
+            tr('Row {row} has a stray quotation mark (") or an overlong cell: {error}.', row=done + 1, error=error)
+        ) from error
 
 
 def _filled(rows: Iterable[list[str]]) -> list[Row]:
@@ -95,7 +108,9 @@ def _filled(rows: Iterable[list[str]]) -> list[Row]:
         if cells:
             filled.append((number, cells))
         if len(cells) > MAX_COLUMNS or len(filled) > MAX_ROWS or number > 10 * MAX_ROWS:
-            raise ToolError(f"It has more than {MAX_ROWS:,} rows or {MAX_COLUMNS} columns.")
+            raise ToolError(
+                tr("It has more than {rows:,} rows or {columns} columns.", rows=MAX_ROWS, columns=MAX_COLUMNS)
+            )
     return filled
 
 
@@ -105,22 +120,43 @@ def _read_workbook(data: bytes) -> list[Sheet]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise ToolError(f"It unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
+            raise ToolError(tr("It unpacks to more than {size} MB.", size=MAX_UNPACKED_BYTES // 10**6))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
             sheets = []
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # some programs record a wrong size
-                rows = (["" if value is None else str(value) for value in row] for row in sheet.values)
-                sheets.append(Sheet(sheet.title, _filled(rows)))
+                struck: set[tuple[int, int]] = set()
+                rows = _filled([_as_shown(cell, struck) for cell in row] for row in sheet.iter_rows())
+                sheets.append(Sheet(sheet.title, rows, sheet.sheet_state != "visible", struck))
                 # The streaming reader knows nothing of merged cells, so they are looked up in the sheet's XML.
                 _fill_merged(sheets[-1].rows, archive.read(sheet._worksheet_path))  # type: ignore[attr-defined]
                 if sum(len(sheet.rows) for sheet in sheets) > MAX_ROWS:
-                    raise ToolError(f"It has more than {MAX_ROWS:,} rows.")
+                    raise ToolError(tr("It has more than {rows:,} rows.", rows=MAX_ROWS))
             return sheets
     except ToolError:
         raise
     except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl, each in its own way
-        raise ToolError("It is not a readable .xlsx workbook; save it again as .xlsx or CSV.") from error
+        raise ToolError(tr("It is not a readable .xlsx workbook; save it again as .xlsx or CSV.")) from error
+
+
+def _as_shown(cell: Any, struck: set[tuple[int, int]]) -> str:
+    """What the user sees, where that says more than the value: the number 2027.1 as 2027.10, a date as its month."""
+    value = cell.value
+    if value is None:
+        return ""
+    if cell.font and cell.font.strike:
+        struck.add((cell.row, cell.column - 1))
+    if isinstance(value, date):
+        letters = set(re.sub(r'"[^"]*"|\[[^]]*]', "", cell.number_format).lower())
+        return f"{value:%Y-%m}" if "d" not in letters and "m" in letters and letters & {"y", "e"} else str(value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if "%" in cell.number_format:
+            return f"{value:.0%}"
+        if re.match(r"[#0]+\.00(?!0)", cell.number_format) and round(value, 2) == value != int(value):
+            return f"{value:.2f}"
+        if (suffix := re.fullmatch(r'(?:General|[#0,.]+) ?"([^"]+)"', cell.number_format)) and known_unit(suffix[1]):
+            return f"{value}{suffix[1]}"
+    return str(value)
 
 
 def _fill_merged(rows: list[Row], xml: bytes) -> None:
@@ -158,7 +194,7 @@ def _workbook(items: Sequence[Item]) -> bytes:
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("在庫")
     sheet.freeze_panes = "A2"
-    for column, width in zip("ABCDEFG", (10, 14, 20, 36, 14, 13, 8), strict=True):
+    for column, width in zip("ABCDEFGHI", (10, 14, 20, 36, 14, 13, 8, 8, 8), strict=True):
         sheet.column_dimensions[column].width = width
 
     def as_text(value: str) -> Cell:
@@ -169,7 +205,8 @@ def _workbook(items: Sequence[Item]) -> bytes:
     sheet.append(list(LABELS.values()))
     for item in items:
         texts = map(as_text, (item.id, item.category, item.manufacturer, item.product, item.location))
-        sheet.append([*texts, date.fromisoformat(item.expires_on) if item.expires_on else None, item.amount])
+        day = date.fromisoformat(item.expires_on) if item.expires_on else None
+        sheet.append([*texts, day, item.amount, as_text(item.unit), item.minimum])
     stream = io.BytesIO()
     book.save(stream)
     return stream.getvalue()

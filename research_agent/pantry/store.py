@@ -1,70 +1,104 @@
-"""The food inventory, shared safely by threads and processes."""
+"""The food inventory and its shopping list, shared safely by threads and processes."""
 
-import contextlib
-import zlib
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+import getpass
+import threading
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
-from research_agent.errors import ToolError, UserError
-from research_agent.pantry.items import LABELS, Change, Item, Step, check_amount, tidied
-from research_agent.pantry.ledger import COLUMNS, IN_FORCE, MIGRATIONS, Ledger, Transition
-from research_agent.pantry.matching import KEYS_VERSION, nearest, needles
-from research_agent.pantry.values import parse_date
+from research_agent.errors import ToolError
+from research_agent.i18n import tr
+from research_agent.pantry.amounts import Amount, Quantity, amount_of, exact, with_unit
+from research_agent.pantry.dates import parse_date
+from research_agent.pantry.items import LABELS, Change, ChangeSet, Item, ListEntry, Origin, tidied
+from research_agent.pantry.ledger import IN_FORCE, MIGRATIONS, OF_RUN, Ledger, Transition
+from research_agent.pantry.matching import KEYS_VERSION, nearest, needles, same_name, without_particles
+from research_agent.pantry.merging import merged
+from research_agent.pantry.naming import SeveralItemsError, UnknownItemError, are_one_food, named_among, soonest_first
+from research_agent.pantry.packs import Need, counts_with, in_unit_of, need_of, taking
+from research_agent.pantry.vocabulary import is_place
+from research_agent.settings import Settings
 from research_agent.storage import Database
 from research_agent.text.plain import printable, shorten, squash
-
-__all__ = ["Change", "Item", "Pantry", "Step", "exists"]
 
 MAX_WORDS = 30
 MAX_WORD_CHARS = 1000
 
 _FILE_NAME = "pantry.sqlite3"
-_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
+_HERE = Origin()
 
 
 def exists(home: Path) -> bool:
     return (home / _FILE_NAME).exists()
 
 
-class Pantry:
-    """A change that is given an `operation` key happens once: a repeat returns the first result."""
+@dataclass
+class _Draft:
+    """The change set of the open transaction. It gets its number with its first change."""
 
-    def __init__(self, home: Path) -> None:
+    origin: Origin
+    number: int | None = None
+    changes: list[Change] = field(default_factory=list)
+
+
+class Pantry:
+    """A `name` is an id, or words that name items by whole fields. Each call that changes is one change set."""
+
+    def __init__(self, home: Path, now: Callable[[], datetime] | None = None) -> None:
         self._database = Database(home / _FILE_NAME, MIGRATIONS)
+        self._ledger, self._now = Ledger(self._database), now or Settings().now
+        self._changing = threading.RLock()
+        self._draft: _Draft | None = None
         stale = f"keys_version < {KEYS_VERSION}"
         if self._database.query(f"SELECT 1 FROM items WHERE {stale} LIMIT 1"):
-            with self._ledger() as ledger:
-                for item in ledger.items(stale):
-                    ledger.put(item)
+            with self._database.transaction():
+                for item in self._ledger.items(stale):
+                    self._ledger.put(item)
 
     def close(self) -> None:
         self._database.close()
 
+    def today(self) -> date:
+        return self._now().date()
+
     def get(self, id: str) -> Item | None:
-        return next(iter(self._items("id = ?", printable(id))), None)
-
-    def find(self, words: Sequence[str]) -> list[Item]:
-        """The items in which every word matches some field, however it is spelt, in the order they were added."""
-        conditions, parameters = ["1"], []
-        for word in _split(words):
-            sought = needles(word)
-            tests = [*(f"instr({column}, ?)" for column, _ in sought), "CAST(amount AS TEXT) = ?"]
-            conditions.append(f"({' OR '.join(tests)})")
-            parameters += [*(text for _, text in sought), squash(word)]
-        return self._items(" AND ".join(conditions), *parameters)
-
-    def candidates(self, words: Sequence[str]) -> list[Item]:
-        """The matches of `words`, narrowed to the one whose exact id is among them."""
-        items = self.find(words)
-        for form in (str, squash):
-            given = set(map(form, [*words, *_split(words)]))
-            if named := [item for item in items if form(item.id) in given]:
-                return named
-        return items
+        return self._ledger.get(printable(id))
 
     def is_empty(self) -> bool:
         return not self._database.query("SELECT 1 FROM items LIMIT 1")
+
+    def find(self, words: Sequence[str]) -> list[Item]:
+        """The items in which every word matches some field, however it is spelt, in the order they were added."""
+        return self._matching(_split(words)) or self._matching(_names_in(words))
+
+    def find_each(self, words: Sequence[str]) -> tuple[list[Item], list[str]]:
+        """As `find`; but when nothing has all the words, the items of each food, and the words that found none."""
+        if (items := self.find(words)) or not _split(words):
+            return items, []
+        names = _names_in(words) if len(_split(words)) == 1 else _split(words)
+        places = [name for name in names if is_place(name)]
+        foods = [name for name in names if name not in places] or places
+        found = {food: self.find([food, *places]) or self.find([food]) for food in foods}
+        items = list(dict.fromkeys(item for each in found.values() for item in each))
+        return items, [food for food in foods if not found[food]]
+
+    def named(self, name: str, *, all_whole: bool = False) -> list[Item]:
+        """The items that `name` is enough to change; part of another food's name is not."""
+        if item := self.get(name):
+            return [item]
+        words = _split([name])
+        if not words:
+            return []
+        if named := named_among(self._matching(words), words, all_whole=all_whole):
+            return named
+        words = _names_in(words)
+        return named_among(self._matching(words), words, all_whole=True)
+
+    def packs_of(self, product: str) -> list[Item]:
+        words = _split([product], limited=False)[:MAX_WORDS]
+        return [item for item in self._matching(words) if same_name(product, item.product)]
 
     def near(self, words: Sequence[str]) -> list[str]:
         """Names to offer when `find` has nothing, the likeliest first."""
@@ -76,131 +110,290 @@ class Pantry:
         }
         return nearest(_split(words), names)
 
-    def expiring(self, until: str) -> list[Item]:
-        """What is in stock and dated `until` (an ISO date) or earlier, soonest first."""
-        return sorted(self._items("amount > 0 AND expires_on <= ?", until), key=lambda item: item.expires_on or "")
+    def unknown(self, name: str) -> UnknownItemError:
+        return UnknownItemError(name, [item.product for item in self.find([name])] or self.near([name]))
 
-    def set_amount(
-        self, id: str, new_amount: int, *, expected: int, operation: str | None = None, run_id: str | None = None
-    ) -> Change:
-        """Set the amount, provided that it still is the `expected` one that the caller saw."""
-        with self._ledger() as ledger:
-            if done := ledger.steps("operation = ?", operation):
-                return done[0].changes[0]
-            item = _existing(ledger, id)
-            check_amount(new_amount)
-            if item.amount != expected:
-                raise ToolError(
-                    f"The amount of {item.label()} has changed from {expected} to {item.amount}. "
-                    "Nothing was updated; look it up again."
-                )
-            return ledger.record("set", [(item, replace(item, amount=new_amount))], operation, run_id)[0]
+    def expiring(self, days: int) -> list[Item]:
+        """What is in stock and past its date or within `days` of it, soonest first."""
+        until = self.today() + timedelta(days)
+        return soonest_first(self._ledger.items("amount > 0 AND expires_on <= ?", until.isoformat()))
 
-    def use(self, id: str, count: int) -> Change:
-        """Take `count` from whatever the amount is by now."""
-        if count < 1:
-            raise ToolError("The count must be 1 or more.")
-        with self._ledger() as ledger:
-            item = _existing(ledger, id)
-            if count > item.amount:
-                raise ToolError(f"Cannot use {count} of {item.label()}: only {item.amount} left. Nothing was changed.")
-            return ledger.record("use", [(item, replace(item, amount=item.amount - count))])[0]
+    def days_left(self, item: Item) -> int | None:
+        return (date.fromisoformat(item.expires_on) - self.today()).days if item.expires_on else None
+
+    def shopping(self) -> list[Need]:
+        """What was put on the list, then each food whose packs together are below its minimum."""
+        low: dict[str, Need] = {}
+        for item in self._ledger.items("minimum > amount"):
+            packs = self.packs_of(item.product) or [item]
+            if need := need_of(item, packs):
+                low.setdefault(packs[0].id, need)
+        listed = [entry.product for entry in self._ledger.entries()]
+        added = [Need(name) for name in listed if not any(same_name(name, need.product) for need in low.values())]
+        return [*added, *low.values()]
+
+    def is_low(self, product: str) -> bool:
+        return any(need.left and same_name(product, need.product) for need in self.shopping())
+
+    def history(self, limit: int) -> list[ChangeSet]:
+        """The last `limit` change sets, newest first."""
+        return self._ledger.change_sets("1", limit=limit)
+
+    def changes_of(self, run_id: str) -> list[Change]:
+        """The run's changes that are still in force, oldest first."""
+        return [change for each in reversed(self._ledger.change_sets(OF_RUN, run_id)) for change in each.changes]
+
+    def introduce(self, who: str, name: str) -> None:
+        """Have the history show `name` for the id `who`."""
+        self._database.query("REPLACE INTO people VALUES (?, ?)", who, printable(name))
+
+    def together(self, origin: Origin, work: Callable[[], object]) -> list[Change]:
+        """Make all the changes that `work` calls for as one change set, or none of them."""
+        with self._changing:
+            if draft := self._draft:
+                earlier = len(draft.changes)
+                work()
+                return draft.changes[earlier:]
+            with self._database.transaction():
+                if done := self._ledger.change_sets("operation = ?", origin.operation):
+                    return list(done[0].changes)
+                self._draft = draft = _Draft(replace(origin, who=origin.who or _login_name()))
+                try:
+                    work()
+                finally:
+                    self._draft = None
+                return draft.changes
+
+    def use(self, name: str, amount: Amount | None, unit: str = "", origin: Origin = _HERE) -> list[Change]:
+        """Take `amount`, or all that there is, from whatever is in stock by now."""
+        if amount is not None and not amount_of(amount):
+            raise ToolError(tr("The count must be more than 0."))
+        quantity = None if amount is None else with_unit(Quantity(amount), unit)
+        return self._change("use", origin, lambda: taking(self._required(name), quantity))
 
     def add(
         self,
         product: str,
-        amount: int,
+        amount: Amount,
         *,
+        unit: str = "",
+        minimum: Quantity | None = None,
         category: str = "",
         manufacturer: str = "",
         location: str = "",
         expires_on: str | None = None,
         id: str | None = None,
-        operation: str | None = None,
-        run_id: str | None = None,
+        origin: Origin = _HERE,
     ) -> Change:
-        """Add an item, or add to the one with the same product, maker, place and date."""
-        new = tidied(Item(id or "", category, manufacturer, product, location, parse_date(expires_on or ""), amount))
-        with self._ledger() as ledger:
-            if done := ledger.steps("operation = ?", operation):
-                return done[0].changes[0]
-            old = ledger.get(new.id) if new.id else next(iter(ledger.items("identity = ?", new.identity())), None)
-            if old is None:
-                new = replace(new, id=new.id or _fresh_id(ledger, new, ()))
-            elif new.id and not _agrees(new, old):
-                raise ToolError(f"The id {new.id!r} belongs to {old.label()}. Give another id, or none.")
-            else:
-                new = tidied(replace(old, amount=old.amount + amount, category=old.category or new.category))
-            return ledger.record("add", [(old, new)], operation, run_id)[0]
+        """Add an item, or add to the one with the same product, maker, place and date, if the units add up."""
+        day = parse_date(expires_on or "", self.today())
+        new = tidied(Item(id or "", category, manufacturer, product, location, day, amount, unit))
+        return self._change("add", origin, lambda: self._adding(new, minimum))[0]
 
-    def merge(self, items: Sequence[Item], fields: Collection[str] = LABELS) -> list[Change]:
-        """Make the pantry agree with `items` in one step; other items stay.
+    def buy(self, product: str, amount: Amount, origin: Origin = _HERE, **details: Any) -> list[Change]:
+        """Add food where its other packs are, if they are in one place, and take it off the shopping list."""
 
-        An item stands for the stored one with its id or, lacking an id, with its identity. Only `fields` of a
-        stored item are replaced.
-        """
+        def work() -> None:
+            packs = self.packs_of(product)
+            name = packs[0].product if packs and are_one_food(packs) else product
+            places = {pack.location for pack in packs if pack.amount} or {pack.location for pack in packs}
+            location = details.pop("location", "") or (places.pop() if len(places) == 1 else "")
+            self.add(name, amount, location=location, **details)
+            self._change("add", origin, lambda: [(entry, None) for entry in self._listed(product)])
+
+        return self.together(origin, work)
+
+    def edit(
+        self,
+        name: str,
+        origin: Origin = _HERE,
+        *,
+        amount: Quantity | None = None,
+        minimum: Quantity | None = None,
+        unit: str | None = None,
+        **texts: str,
+    ) -> list[Change]:
+        """Correct one item's fields; `texts` are the others, by name. A minimum goes to all packs of its food."""
+
+        def plan() -> list[Transition]:
+            named = self._required(name)
+            items = [item for item in named if item.amount] or named
+            is_for_the_food = amount is None and unit is None and not texts and are_one_food(items)
+            if len(items) > 1 and not is_for_the_food:
+                raise SeveralItemsError(items)
+            old = items[0]
+            new_unit = with_unit(Quantity(0), unit).unit if unit is not None else old.unit or (amount and amount.unit)
+            new = old.in_unit(new_unit or "")
+            if amount is not None:
+                new = replace(new, amount=amount_of(in_unit_of(new, amount)))
+            day = parse_date(texts.get("expires_on", old.expires_on or ""), self.today())
+            fields: dict[str, Any] = texts | {"expires_on": day}
+            new = tidied(replace(new, **fields))
+            return self._with_minimum(old, new, minimum)
+
+        return self._change("set", origin, plan)
+
+    def set_amount(
+        self,
+        id: str,
+        new_amount: Amount,
+        *,
+        expected: Amount,
+        origin: Origin = _HERE,
+    ) -> Change:
+        """Set the amount, provided that it still is the `expected` one that the caller saw."""
+
+        def plan() -> list[Transition]:
+            item = self.get(id)
+            if item is None:
+                raise ToolError(f"No item has the id {shorten(id, 40)!r}. Look the item up, and use its exact id.")
+            if item.amount != expected:
+                raise ToolError(
+                    f"The amount of {item.label()} has changed from {expected} to {item.amount}. "
+                    "Nothing was updated; look it up again."
+                )
+            return [(item, replace(item, amount=amount_of(new_amount)))]
+
+        return self._change("set", origin, plan)[0]
+
+    def remove(self, name: str, origin: Origin = _HERE) -> list[Change]:
+        def plan() -> list[Transition]:
+            if len(items := self._required(name)) > 1:
+                raise SeveralItemsError(items)
+            return [(items[0], None)]
+
+        return self._change("remove", origin, plan)
+
+    def merge(self, items: Sequence[Item], fields: Collection[str] = LABELS, *, dry_run: bool = False) -> list[Change]:
+        """Make the pantry agree with a file's `items`; other items stay."""
         items = list(map(tidied, items))
-        taken = {item.id for item in items}
-        transitions: list[Transition] = []
-        with self._ledger() as ledger:
-            for item in items:
-                if item.id:
-                    old = ledger.get(item.id)
-                else:
-                    twins = ledger.items("identity = ?", item.identity())
-                    old = next((twin for twin in twins if twin.id not in taken), None)
-                if old:
-                    new = replace(old, **{name: getattr(item, name) for name in fields if name != "id"})
-                else:
-                    new = item if item.id else replace(item, id=_fresh_id(ledger, item, taken))
-                taken.add(new.id)
-                if new != old:
-                    transitions.append((old, new))
-            return ledger.record("import", transitions) if transitions else []
+        if dry_run:
+            return [Change.between(*transition) for transition in merged(self._ledger, items, fields)]
+        return self._change("import", _HERE, lambda: merged(self._ledger, items, fields))
 
-    def history(self, limit: int) -> list[Step]:
-        """The last `limit` steps, newest first."""
-        with self._ledger() as ledger:
-            return ledger.steps("1", limit=limit)
+    def put_on_list(self, product: str, origin: Origin = _HERE) -> list[Change]:
+        """Nothing changes if it is there already, in any spelling."""
+        entry = ListEntry.of(tidied(ListEntry.of(product)).product)
+        return self._change("shopping", origin, lambda: [] if self._listed(entry.product) else [(None, entry)])
+
+    def take_off_list(self, product: str, origin: Origin = _HERE) -> list[Change]:
+        def plan() -> list[Transition]:
+            if entries := self._listed(product):
+                return [(entries[0], None)]
+            raise UnknownItemError(product, [entry.product for entry in self._ledger.entries()])
+
+        return self._change("shopping", origin, plan)
 
     def undo(self) -> list[Change]:
-        """Take back the last step that is still in force."""
-        with self._ledger() as ledger:
-            return ledger.revert(ledger.steps(IN_FORCE, limit=1))
+        """Take back the last change set that is still in force, whoever made it."""
+        return self._revert(_HERE, lambda _: self._ledger.change_sets(IN_FORCE, limit=1))
 
-    def changes_of(self, run_id: str) -> list[Change]:
-        """The run's changes that are still in force, oldest first."""
-        with self._ledger() as ledger:
-            return [change for step in reversed(_steps_of(ledger, run_id)) for change in step.changes]
+    def undo_own(self, origin: Origin) -> list[Change]:
+        """Take back what this person last did: a change set, or all those of an earlier run."""
+
+        def choose(who: str) -> list[ChangeSet]:
+            last = self._ledger.change_sets(f"who = ? AND {IN_FORCE}", who, limit=1)
+            if last and last[0].run_id not in (None, origin.run_id):
+                return self._ledger.change_sets(f"run_id = ? AND {IN_FORCE}", last[0].run_id)
+            return last
+
+        return self._revert(origin, choose)
 
     def undo_run(self, run_id: str) -> list[Change]:
         """Take back all of a run's changes, or none."""
-        with self._ledger() as ledger:
-            _refuse_if_changed(ledger, run_id)
-            return ledger.revert(_steps_of(ledger, run_id))
+        return self._revert(_HERE, lambda _: self._ledger.change_sets(OF_RUN, run_id))
 
-    def _items(self, condition: str, *parameters: object) -> list[Item]:
-        rows = self._database.query(f"SELECT {COLUMNS} FROM items WHERE {condition} ORDER BY rowid", *parameters)
-        return [Item(*row) for row in rows]
+    def _matching(self, words: Sequence[str]) -> list[Item]:
+        conditions, parameters = ["1"], []
+        for word in words:
+            sought = needles(word)
+            tests = [*(f"instr({column}, ?)" for column, _ in sought), "CAST(amount AS TEXT) = ?"]
+            conditions.append(f"({' OR '.join(tests)})")
+            parameters += [*(text for _, text in sought), squash(word)]
+        return self._ledger.items(" AND ".join(conditions), *parameters)
 
-    @contextlib.contextmanager
-    def _ledger(self) -> Iterator[Ledger]:
-        with self._database.transaction() as connection:
-            yield Ledger(connection)
+    def _required(self, name: str) -> list[Item]:
+        if items := self.named(name):
+            return items
+        raise self.unknown(name)
+
+    def _listed(self, product: str) -> list[ListEntry]:
+        entries = [entry for entry in self._ledger.entries() if same_name(product, entry.product)]
+        return [entry for entry in entries if squash(entry.product) == squash(product)] or entries
+
+    def _adding(self, new: Item, minimum: Quantity | None) -> list[Transition]:
+        packs = self.packs_of(new.product)
+        if new.id:
+            old = self._ledger.get(new.id)
+            if old and not _agrees(new, old):
+                raise ToolError(
+                    tr("The id {id!r} belongs to {item}. Give another id, or none.", id=new.id, item=old.label())
+                )
+        else:
+            twins = sorted(self._ledger.items("identity = ?", new.identity()), key=lambda twin: twin.unit != new.unit)
+            old = next((twin for twin in twins if not new.unit or counts_with(twin, new)), None)
+        if old:
+            amount = amount_of(exact(old.amount) + in_unit_of(old, new.quantity))
+            item = replace(old, amount=amount, category=old.category or new.category)
+        else:
+            units = {pack.unit for pack in packs}
+            item = replace(new, unit=new.unit or (units.pop() if len(units) == 1 else ""))
+            # A new pack carries the food's minimum on, so that removing the old one does not lose it.
+            minimums = (pack.minimum * (counts_with(item, pack) or 0) for pack in packs if pack.minimum)
+            item = replace(item, minimum=amount_of(max(minimums, default=0)) or None)
+            item = item if item.id else self._ledger.with_fresh_id(item)
+        return self._with_minimum(old, item, minimum and minimum._replace(unit=minimum.unit or new.unit))
+
+    def _with_minimum(self, old: Item | None, item: Item, minimum: Quantity | None) -> list[Transition]:
+        """The change from `old` to `item`, and those that give all of the food's packs a new `minimum`."""
+        if minimum is None:
+            return [(old, item)]
+        item = replace(item, minimum=amount_of(in_unit_of(item, minimum)) or None)
+        others = [pack for pack in self.packs_of(item.product) if pack.id != item.id]
+        minimums = (amount_of((item.minimum or 0) * (counts_with(pack, item) or 0)) or None for pack in others)
+        pairs = zip(others, minimums, strict=True)
+        return [(old, item), *((pack, replace(pack, minimum=least)) for pack, least in pairs if pack.minimum != least)]
+
+    def _change(self, action: str, origin: Origin, plan: Callable[[], Sequence[Transition]]) -> list[Change]:
+        def work() -> None:
+            if transitions := plan():
+                draft, number = self._numbered(action)
+                draft.changes += self._ledger.apply(number, transitions)
+
+        return self.together(origin, work)
+
+    def _revert(self, origin: Origin, choose: Callable[[str], list[ChangeSet]]) -> list[Change]:
+        def work() -> None:
+            if change_sets := choose(origin.who or _login_name()):
+                draft, number = self._numbered("undo")
+                draft.changes += self._ledger.revert(number, change_sets)
+
+        return self.together(origin, work)
+
+    def _numbered(self, action: str) -> tuple[_Draft, int]:
+        draft = self._draft
+        assert draft
+        if draft.number is None:
+            draft.number = self._ledger.begin(action, draft.origin, self._now().isoformat(timespec="seconds"))
+        return draft, draft.number
 
 
-def _split(words: Sequence[str]) -> list[str]:
+def _split(words: Sequence[str], *, limited: bool = True) -> list[str]:
     split = list(dict.fromkeys(part for word in words for part in printable(word).split()))
-    if len(split) > MAX_WORDS or any(len(word) > MAX_WORD_CHARS for word in split):
-        raise ToolError(f"Search with at most {MAX_WORDS} words of up to {MAX_WORD_CHARS:,} characters.")
+    if limited and (len(split) > MAX_WORDS or any(len(word) > MAX_WORD_CHARS for word in split)):
+        raise ToolError(
+            tr(
+                "Search with at most {words} words of up to {chars:,} characters.",
+                words=MAX_WORDS,
+                chars=MAX_WORD_CHARS,
+            )
+        )
     return split
 
 
-def _existing(ledger: Ledger, id: str) -> Item:
-    item = ledger.get(printable(id))
-    if item is None:
-        raise ToolError(f"No item has the id {shorten(id, 40)!r}. Look the item up, and use its exact id.")
-    return item
+def _names_in(words: Sequence[str]) -> list[str]:
+    """押入れのごはん, which no field holds, as the two words that it is."""
+    return _split([name for word in _split(words) for name in without_particles(word) or [word]])
 
 
 def _agrees(given: Item, stored: Item) -> bool:
@@ -209,25 +402,8 @@ def _agrees(given: Item, stored: Item) -> bool:
     return all(ours in ("", theirs) for ours, theirs in details)
 
 
-def _fresh_id(ledger: Ledger, item: Item, taken: Collection[str]) -> str:
-    """Such as k7m2: never a word, a number or a date, to a search or to a spreadsheet.
-
-    It comes from the item, so the same file gives the same ids anywhere.
-    """
-    id, checksum = "", 0
-    while len(id) < 4 or id in taken or ledger.get(id):
-        checksum = zlib.crc32(item.identity().encode(), checksum)
-        id += _ID_LETTERS[checksum // 8 % len(_ID_LETTERS)] + str(2 + checksum % 8)
-    return id
-
-
-def _steps_of(ledger: Ledger, run_id: str) -> list[Step]:
-    return ledger.steps(f"run_id = ? AND {IN_FORCE}", run_id)
-
-
-def _refuse_if_changed(ledger: Ledger, run_id: str) -> None:
-    if changed := ledger.changed_since(run_id):
-        raise UserError(
-            f"Changed since that run, so nothing was undone: {', '.join(item.label() for item in changed)}.",
-            next_step="See `research-agent pantry history`, and take back the later changes with `pantry undo`.",
-        )
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

@@ -1,19 +1,22 @@
-"""The `pantry` bundle. Code holds an update to an item that this conversation fetched, as it was then."""
+"""The `pantry` bundle. The model names food and counts; code finds the packs and does the arithmetic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from research_agent.errors import ToolError
 from research_agent.runs.observations import StockObservation
 from research_agent.runs.run import Run
 from research_agent.runs.seen import Seen
+from research_agent.text.plain import shorten
 from research_agent.tools.base import Effect, tool
 
 if TYPE_CHECKING:
+    from research_agent.pantry.items import Change, Item, Origin
     from research_agent.pantry.store import Pantry
 
 MAX_ITEMS = 40
+_LINE_CHARS = 100
 
 
 @dataclass
@@ -27,52 +30,126 @@ class PantryTools:
 
     @tool(Effect.READ)
     def fetch_items(self, query: list[str]) -> StockObservation:
-        """Find food in the user's pantry (在庫) by name. An empty list gives all."""
-        found = self.pantry().find(query)
+        """Find food in the user's pantry (在庫) by name or place. An empty list gives all, soonest to expire first."""
+        from research_agent.pantry.naming import soonest_first
+
+        pantry = self.pantry()
+        found, missing = pantry.find_each(query)
+        near = pantry.near(missing) if missing else []
+        absent = f"Nothing in the pantry matches {', '.join(missing)}." if missing else ""
+        absent += f" Near names: {', '.join(near)}." if near else ""
         if not found:
-            near = self.pantry().near(query)
-            hint = f" Near names: {', '.join(near)}." if near else ""
-            return StockObservation(f"Nothing in the pantry matches.{hint}", private=bool(near))
-        items = found[: min(MAX_ITEMS, self.room() // 80)]
-        lines = [
-            f"{n}. id={item.id} {item.product} ({item.category} {item.manufacturer}) "
-            f"location={item.location} expires={item.expires_on or '-'} amount={item.amount}"
-            for n, item in enumerate(items, 1)
-        ]
-        if len(found) > len(items):
-            lines.append(f"… and {len(found) - len(items)} more. Add a word to narrow it down.")
-        if len(items) > 1:
+            return StockObservation(absent or "The pantry is empty.", private=bool(near))
+        found = sorted(soonest_first(found), key=lambda item: not item.amount)
+        count = min(MAX_ITEMS, max(self.room() // _LINE_CHARS, 1))
+        items, rest = found[:count], found[count:]
+        lines = [f"{n}. {_line(item, pantry.days_left(item))}" for n, item in enumerate(items, 1)]
+        if rest:
+            names = ", ".join(dict.fromkeys(item.product for item in rest if item.amount))
+            left = max(self.room() - sum(map(len, lines)) - 300, 60)
+            lines.append(f"… and {len(rest)} more, which expire later or are used up: {shorten(names, left)}")
+        if len({item.location for item in items}) > 1 or len({item.product for item in items}) > 1:
             lines.append("Before changing one: unless the user has said which, ask them with this numbered list.")
-        return StockObservation("\n".join(lines), private=True, stock={item.id: item.amount for item in items})
+        text = "\n".join([*lines, absent]).strip()
+        return StockObservation(text, private=True, stock={item.id: item.amount for item in items})
+
+    @tool(Effect.WRITE)
+    def use_item(self, item: str, count: int | float, unit: str = "") -> StockObservation:
+        """Subtract what was used or thrown away. item: a fetched id, or the food's exact name (oldest pack first)."""
+        if self.pantry().get(item):
+            self._require_fetched(item)
+        return self._change(lambda origin: self.pantry().use(item, count, unit, origin))
 
     def _fetched_ids(self) -> dict[str, list[str]]:
         return {"id": list(self.seen.stock)}
 
     @tool(Effect.WRITE, choices=_fetched_ids)
-    def mark_as_used(self, id: str, new_amount: int) -> StockObservation:
-        """Set how many of a pantry item are left. Call fetch_items first."""
-        if id not in self.seen.stock:
-            raise ToolError(f"Nothing changed: {id!r} is not an id that was fetched. Call fetch_items first.")
-        with self.run.changing() as operation:
-            change = self.pantry().set_amount(
-                id, new_amount, expected=int(self.seen.stock[id]), operation=operation, run_id=self.run.id
-            )
-        return StockObservation(f"Updated. {change.describe()}", private=True, stock={id: change.item.amount})
+    def mark_as_used(self, id: str, new_amount: int | float) -> StockObservation:
+        """Set how many of a fetched item are left, when the user says what is left."""
+        self._require_fetched(id)
+        expected = self.seen.stock[id]
+        return self._change(lambda origin: [self.pantry().set_amount(id, new_amount, expected=expected, origin=origin)])
 
     @tool(Effect.WRITE)
     def add_item(
         self,
         product: str,
-        amount: int,
+        amount: int | float,
         category: str = "",
         manufacturer: str = "",
         location: str = "",
         expires_on: str | None = None,
+        unit: str = "",
     ) -> StockObservation:
-        """Put newly bought food into the pantry."""
-        details = {"category": category, "manufacturer": manufacturer, "location": location}
+        """Put food that was bought or received into the pantry. amount: how many came, not the total."""
+        details = {"category": category, "manufacturer": manufacturer, "location": location, "unit": unit}
+        return self._change(lambda origin: self.pantry().buy(product, amount, origin, expires_on=expires_on, **details))
+
+    @tool(Effect.WRITE, choices=_fetched_ids)
+    def edit_item(
+        self, id: str, location: str = "", expires_on: str = "", minimum: float | None = None, remove: bool = False
+    ) -> StockObservation:
+        """Move a fetched item, change its date or the minimum to keep in stock, or remove it."""
+        from research_agent.pantry.amounts import Quantity
+
+        self._require_fetched(id)
+        if remove:
+            return self._change(lambda origin: self.pantry().remove(id, origin))
+        fields: dict[str, Any] = {"location": location, "expires_on": expires_on}
+        fields["minimum"] = minimum is not None and Quantity(minimum)
+        if not (given := {name: value for name, value in fields.items() if value}):
+            raise ToolError("Nothing changed: give location, expires_on, minimum or remove.")
+        return self._change(lambda origin: self.pantry().edit(id, origin, **given))
+
+    @tool(Effect.WRITE)
+    def shopping_list(self, add: list[str] | None = None, done: list[str] | None = None) -> StockObservation:
+        """Show the shopping list (買い物リスト), after putting the names in add on it and taking those in done off."""
+        from research_agent.pantry.wording import need_line
+
+        pantry = self.pantry()
+
+        def work() -> None:
+            for name in add or []:
+                pantry.put_on_list(name)
+            for name in done or []:
+                pantry.take_off_list(name)
+
+        changed = self._change(lambda origin: pantry.together(origin, work)).text if add or done else ""
+        needs = ", ".join(need_line(need, "en") for need in pantry.shopping()) or "empty"
+        return StockObservation(shorten(f"{changed}\nThe list: {needs}".strip(), self.room()), private=True)
+
+    @tool(Effect.WRITE)
+    def undo_pantry(self) -> StockObservation:
+        """Take back this user's last change to the pantry or shopping list."""
+        from research_agent.pantry.ledger import ChangedSinceError
+
+        try:
+            return self._change(self.pantry().undo_own)
+        except ChangedSinceError as error:
+            raise ToolError(f"Nothing was undone: someone has changed {error.products} since.") from None
+
+    def _require_fetched(self, id: str) -> None:
+        if id not in self.seen.stock:
+            raise ToolError(f"Nothing changed: {id!r} is not an id that was fetched. Call fetch_items first.")
+
+    def _change(self, make: Callable[["Origin"], Sequence["Change"]]) -> StockObservation:
+        from research_agent.pantry.items import Origin
+
         with self.run.changing() as operation:
-            change = self.pantry().add(
-                product, amount, **details, expires_on=expires_on, operation=operation, run_id=self.run.id
-            )
-        return StockObservation(f"Added. {change.describe()}", private=True, stock={change.item.id: change.item.amount})
+            changes = make(Origin(self.run.who, self.run.id, operation))
+        lines = "\n".join(change.describe() for change in changes[:MAX_ITEMS])
+        stock = {change.item.id: change.item.amount for change in changes[:MAX_ITEMS] if not change.is_shopping}
+        return StockObservation(f"Updated. {lines}" if changes else "Nothing changed.", private=True, stock=stock)
+
+
+def _line(item: "Item", days_left: int | None) -> str:
+    kind = " ".join(filter(None, (item.category, item.manufacturer)))
+    parts = [
+        f"id={item.id} {item.product}",
+        kind and f"({kind})",
+        item.location and f"location={item.location}",
+        item.expires_on and f"expires={item.expires_on} ({days_left:+} days)",
+        f"amount={item.quantity}",
+        item.minimum and f"minimum={item.minimum}",
+    ]
+    return " ".join(part for part in parts if part)

@@ -1,20 +1,24 @@
 import csv
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.styles import Font
 from stocked import EXAMPLE, amounts
 
-from research_agent.pantry import sheets
-from research_agent.pantry.importing import read_stock
+from research_agent.pantry import importing, sheets
 from research_agent.pantry.items import Item, tidied
 
 CLEAN = EXAMPLE.read_text(encoding="utf-8")
 HEADER, BODY = CLEAN.split("\n", 1)
-TYPED = CLEAN.replace("2024-10-10,10", "R6.10.10,10個").replace("2024-11-11,20", "45607,２０")
+TYPED = CLEAN.replace("2024-10-10,10", "R6.10.10,10.0").replace("2024-11-11,20", "45607,２０")
+
+
+def read_stock(path):
+    return importing.read_stock(path, date(2024, 10, 1))
 
 
 def put(content, name="stock.csv"):
@@ -67,13 +71,14 @@ def test_a_workbook_with_a_title_merged_cells_and_several_sheets():
         ("乾物", "昆布", None, 1),
         ("", "卵", None, 6),
     ]
-    assert "Skipped sheet メモ" in stock.notes[-1]
+    assert "Skipped sheet メモ" in stock.notes[0]
 
 
 def test_without_ids_importing_twice_doubles_nothing_and_all_that_is_left_out_is_named(cli):
     file = put('品名,数量,メモ\n卵,6,特売\n米,"1,000",\n卵,4,\n')
     first = cli("pantry", "import", file)
-    assert "メモ" in first.err and "Added row 4 to row 2" in first.err
+    assert "メモ" in first.err
+    assert "Added row 4 to row 2" in first.err
     assert cli("pantry", "import", file, "--json").json["unchanged"] == 2
     assert list(amounts(cli).values()) == [10, 1000]
 
@@ -104,6 +109,10 @@ def test_one_date_settles_the_order_of_its_column():
         (CLEAN.replace("yyy", '"yyy'), ["Row 3", "quotation"]),
         (BODY.replace(",10\n", ",少し\n"), ["row 1", "少し"]),
         (CLEAN.replace("数量", "値段"), ["数量", "値段"]),
+        ("品名,数量,使用数\n海苔,5,2\n", ["数量, 使用数"]),
+        ("品名,数量(4月),数量(5月)\n海苔,5,2\n", ["数量(4月), 数量(5月)"]),
+        ("品名,数量,残り\n海苔,5,120\n", ["数量, 残り"]),
+        ("品名,数量,単位\n海苔,5g,袋\n", ["row 2", "5g"]),
         ("", ["empty"]),
         (b"PK\x03\x04 cut off", ["not a readable"]),
         (b"\xd0\xcf\x11\xe0", [".xls"]),
@@ -111,7 +120,8 @@ def test_one_date_settles_the_order_of_its_column():
 )
 def test_a_bad_file_is_explained_and_imports_nothing(cli, content, named):
     refused = cli("pantry", "import", put(content))
-    assert refused.code == 1 and all(text in refused.err for text in named), refused.err
+    assert refused.code == 1
+    assert [text for text in named if text not in refused.err] == []
     assert amounts(cli) == {}
 
 
@@ -142,12 +152,99 @@ def test_a_failed_export_leaves_the_file_alone(cli):
 TEXTS = st.text("ab 0'\"=+-@,;\t\n#味そ🍙", max_size=6) | st.sampled_from(
     ["合計", "品名", "数量", "2024-01-01", "#N/A"]
 )
+AMOUNTS = st.integers(0, 10**9) | st.sampled_from([0.5, 1 / 3, 1.125, 0.00001])
+UNITS = st.sampled_from(["", "kg", "個", "ロール"])
 DAYS = st.none() | st.dates(datetime(1950, 1, 1).date(), datetime(2199, 1, 1).date()).map(str)
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx"])
-@given(st.lists(st.tuples(TEXTS, TEXTS, TEXTS.filter(str.strip), TEXTS, DAYS, st.integers(0, 10**9)), max_size=4))
+@given(st.lists(st.tuples(TEXTS, TEXTS, TEXTS.filter(str.strip), TEXTS, DAYS, AMOUNTS, UNITS, AMOUNTS), max_size=4))
 def test_an_export_imports_as_it_was(name, rows):
     items = [tidied(Item(f"0{number}", *row)) for number, row in enumerate(rows)]
     sheets.export_items(items, Path(name))
     assert read_stock(Path(name)).items == items
+
+
+def facts(path, *fields):
+    return [tuple(getattr(item, name) for name in ("product", *fields)) for item in read_stock(path).items]
+
+
+def workbook(**rows_of):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in rows_of.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row.split(",") if isinstance(row, str) else row)
+    return book
+
+
+def saved(book):
+    book.save("stock.xlsx")
+    return Path("stock.xlsx")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "品名,数量,消費数,残数\n海苔,5,3,2\n",
+        "品名,個数（目標）,個数（今）\n海苔,5,2\n",
+        "品名,数量,在庫\n海苔,2,あり\n",
+        "品名,数量,残り(日)\n海苔,2,1\n",
+        "No,品名,数量,済\n1,海苔,2,FALSE\n2,,,FALSE\n",
+        "品名,数量,使用済み\n海苔,2,☐\n昆布,1,☑\n",
+        "品名,数量\n例）昆布,1\n海苔,2\n■買うもの\n塩,1\n",
+    ],
+)
+def test_only_what_is_in_the_house_is_stock(text):
+    assert facts(put(text), "amount") == [("海苔", 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "品名,数量\n■棚\n海苔,1\n塩,1\n物置\n水,1\n",
+        "【棚】\n品名,数量\n海苔,1\n塩,1\n【物置】\n品名,数量\n水,1\n",
+        "場所,品名,数量\n棚,海苔,1\n,塩,1\n物置,水,1\n",
+    ],
+)
+def test_a_place_written_once_holds_for_its_rows(text):
+    assert facts(put(text), "location") == [("海苔", "棚"), ("塩", "棚"), ("水", "物置")]
+
+
+def test_a_unit_may_stand_in_the_cell_a_column_or_the_heading():
+    for text in ("品名,数量\n塩,1.5kg", "品名,数量,単位\n塩,1500g,キロ", "品名,数量(kg)\n塩,1.5"):
+        assert facts(put(text), "amount", "unit") == [("塩", 1.5, "kg")]
+
+
+def test_a_workbook_is_read_as_it_is_shown():
+    rows = [["海苔", 1, 2031.1], ["塩", 1, datetime(2031, 2, 1)], ["昆布", 1]]
+    book = workbook(在庫=["品名,数量,期限", *rows], 買い物=["品名,数量", "酢,1"], 去年=["品名,数量", "麩,1"])
+    sheet, book["去年"].sheet_state = book["在庫"], "hidden"
+    sheet["C2"].number_format, sheet["C3"].number_format, sheet["A4"].font = "0.00", "yyyy/mm", Font(strike=True)
+    assert facts(saved(book), "expires_on") == [("海苔", "2031-10-31"), ("塩", "2031-02-28")]
+    assert len(read_stock(saved(book)).notes) == 3
+
+
+@pytest.mark.parametrize("names", [("春", "秋"), ("在庫", "冷蔵庫"), ("乾物", "非常食")])
+def test_sheets_that_may_count_a_food_twice_leave_the_choice_to_the_user(cli, names):
+    path = saved(workbook(**{name: ["品名,数量", f"海苔,{n}"] for n, name in enumerate(names, 1)}))
+    refused = cli("pantry", "import", path)
+    assert refused.code == 2
+    assert ", ".join(names) in refused.err
+    cli("pantry", "import", path, "--sheet", names[1])
+    assert list(amounts(cli).values()) == [2]
+
+
+def test_another_lists_numbers_overwrite_nothing(cli):
+    for rows in ("1,海苔,1\n2,塩,2", "1,酢,3\n2,麩,4", "1,酢,3\n2,麩,5", "1,昆布,6\n2,海苔,1\n3,塩,2"):
+        cli("pantry", "import", put(f"番号,品名,数量\n{rows}"))
+    assert list(amounts(cli).values()) == [1, 2, 3, 5, 6]
+
+
+def test_a_dry_run_shows_the_rows_and_skipping_names_them(cli):
+    file = put("品名,数量\n海苔,2\n塩,少々\n")
+    assert "海苔" in cli("pantry", "import", file, "--dry-run", "--skip-bad-rows").out
+    assert amounts(cli) == {}
+    assert "少々" in cli("pantry", "import", file, "--skip-bad-rows").err
+    assert list(amounts(cli).values()) == [2]

@@ -17,7 +17,7 @@ def pantry(tmp_path):
 
 @pytest.fixture
 def example(pantry):
-    pantry.merge(read_stock(EXAMPLE).items)
+    pantry.merge(read_stock(EXAMPLE, pantry.today()).items)
     return pantry
 
 
@@ -49,8 +49,9 @@ def test_every_word_must_match_some_field(example, ids, searches):
         "米 お米 こめ コメ",
         "茄子 なす ナス",
         "豆腐 とうふ トーフ",
-        "砂糖 さとう サトウ",
+        "砂糖 さとう",
         "納豆 なっとう",
+        "麦茶 むぎちゃ",
         "梅干し 梅干 うめぼし",
         "鯖缶 さば缶 サバ缶 さばかん",
         "ごま油 胡麻油 ごまあぶら",
@@ -69,6 +70,7 @@ def test_each_spelling_finds_all_the_others(pantry, spellings):
         pantry.add(name, 1, id=str(number))
     for name in spellings.split():
         assert [item.product for item in pantry.find([name])] == spellings.split(), name
+        assert len(pantry.named(name)) == len(spellings.split()), name
 
 
 @pytest.mark.parametrize(
@@ -84,12 +86,12 @@ def test_each_spelling_finds_all_the_others(pantry, spellings):
         ("ぱん", "食パン"),
         ("ぱん", "フランスパン"),
         ("つな", "ツナ缶"),
-        ("むぎちゃ", "麦茶"),
     ],
 )
 def test_a_word_finds_a_longer_name(pantry, word, product):
     pantry.add(product, 1)
     assert pantry.find([word])
+    assert pantry.named(word) == []
 
 
 @pytest.mark.parametrize(
@@ -132,3 +134,4 @@ def test_too_many_words_are_refused(example):
 def test_any_name_finds_itself(pantry, name):
     item = pantry.add(f"品{name}", 1).item
     assert item in pantry.find([item.product])
+    assert item in pantry.packs_of(item.product)

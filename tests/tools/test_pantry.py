@@ -68,3 +68,56 @@ def test_a_purchase_that_the_model_repeats_counts_once(cli, model):
     cli("run", "昆布を2つ買った")
 
     assert list(amounts(cli, "昆布").values()) == [2]
+
+
+def test_the_agent_counts_moves_removes_and_shops_and_the_run_is_undone_whole(cli, model):
+    before = cli("pantry", "list", "--json").json
+    model.will_reply(
+        fetch("押入れのごはん"),
+        action("use_item", item="みそ汁", count=1),
+        action("use_item", item="いつもと違う味噌汁", count=0.5),
+        action("edit_item", id="yyy", location="棚", minimum=40),
+        fetch("戸棚"),
+        action("edit_item", id="xxx", remove=True),
+        action("shopping_list", add=["海苔", "塩"]),
+        action("add_item", product="のり", amount=1, unit="袋"),
+        action("shopping_list"),
+        answer(changed=["zzz", "yyy", "xxx", "塩"]),
+    )
+
+    assert cli("run", "片付けて").code == 0
+    assert list(amounts(cli).values()) == [20, 28.5, 1]
+    assert "The list: 塩, カトウのごはん (20 left)" in model.prompts[-1]
+    cli("runs", "undo", "last")
+    assert sorted(cli("pantry", "list", "--json").json, key=lambda item: item["id"]) == before
+    assert cli("shopping", "list", "--json").json == []
+
+
+@pytest.mark.parametrize("item", ["zzz", "カトウ", "ごはん"])
+def test_a_count_is_not_taken_from_a_guess(cli, model, item):
+    model.will_reply(action("use_item", item=item, count=1), answer())
+    cli("run", "1つ使った")
+
+    assert "Error:" in model.prompts[1]
+    assert amounts(cli) == UNTOUCHED
+
+
+def test_the_agent_takes_back_its_last_run(cli, model):
+    model.will_reply(action("use_item", item="味噌汁", count=2), answer(), action("undo_pantry"), answer())
+    cli("run", "味噌汁を2つ飲んだ")
+
+    assert cli("run", "今のなし", "--json").json["pantry_changes"] == ["いつもと違うみそ汁 (zzz, 押入れ): 28 → 30"]
+
+
+def test_several_foods_are_each_found_and_a_long_stock_starts_with_what_expires(cli, model, tmp_path):
+    pantry = Pantry(tmp_path / "home")
+    for number in range(50):
+        pantry.add(f"缶{number}", 1, expires_on="2040-01-01")
+    pantry.add("刺身", 1, expires_on="2020-01-01")
+    model.will_reply(fetch("刺身", "味噌汁", "わさび"), fetch(), answer())
+    cli("run", "何が作れる？")
+
+    assert "2. id=zzz" in model.prompts[1]
+    assert "matches わさび" in model.prompts[1]
+    assert model.prompts[2].count("刺身 expires") == 2
+    assert "缶49" in model.prompts[2]

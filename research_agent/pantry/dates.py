@@ -1,23 +1,14 @@
-"""Amounts and dates, as people type them and spreadsheets save them."""
+"""Dates, as people type them and spreadsheets save them."""
 
 import calendar
 import re
-import unicodedata
 from collections.abc import Iterable
 from datetime import date, timedelta
 
 from research_agent.errors import ToolError
+from research_agent.i18n import tr
+from research_agent.pantry.numerals import plain_value
 from research_agent.text.plain import shorten
-
-_MAX_VALUE_CHARS = 60
-_DIGITS = "〇一二三四五六七八九"
-_KANJI_NUMBER = re.compile(f"[{_DIGITS}十百千]+")
-_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-"))
-_COUNTERS = (
-    "個入り?|個|こ|コ|つ|ケ|ヶ|本|袋|缶|箱|枚|食分?|玉|束|丁|瓶|びん|点|杯|切れ?|尾|匹|房|株|粒|包|片|合|人前|組|"
-    "パック|ケース|セット|カップ|ボトル|p|pcs?|pieces?|packs?|cans?|bottles?|bags?|box(?:es)?"
-)
-_AMOUNT = re.compile(rf"[x×+]?(-?)([1-9]\d{{0,2}}(?:[, ']\d{{3}})+|\d+)(?:[.,]0{{1,2}})? ?(?:{_COUNTERS})?", re.ASCII)
 
 _NO_DATE = {"", "-", "--", "ー", "なし", "無し", "無", "不明", "未定", "期限なし", "無期限", "n/a", "none", "null"}
 _ERA_STARTS = {"令和": 2018, "令": 2018, "r": 2018, "平成": 1988, "平": 1988, "h": 1988}
@@ -34,31 +25,35 @@ _YEARS = range(1950, 2200)
 # A best-before date is recent or ahead, which tells 24/10/10 from 10/10/24.
 _SHORT_YEARS = range(20, 70)
 _ORDERS = frozenset({"ymd", "mdy", "dmy"})
+# A day without a year is the one just past or the one ahead. Between the two it could be either.
+_JUST_PAST_DAYS, _AHEAD_DAYS = 60, 245
 
 
-def parse_amount(text: str) -> int:
-    """30, ３０, 1,000, 3個 or 三つ. A weight is refused, since 500g is not 500 of anything."""
-    plain = _plain(text)
-    if re.fullmatch(r"\d(\.\d+)?e\+?\d\d?", plain) and float(plain).is_integer():  # a spreadsheet's 1.0E+03
-        return int(float(plain))
-    found = _AMOUNT.fullmatch(plain)
-    if not found:
-        raise ToolError(f"{shorten(text, 40)!r} is not an amount; write a whole number, such as 3.")
-    return int(found[1] + re.sub(r"\D", "", found[2]))
-
-
-def parse_date(text: str, orders: frozenset[str] = _ORDERS) -> str | None:
+def parse_date(text: str, today: date, orders: frozenset[str] = _ORDERS) -> str | None:
     """The ISO date, or None for "no date". A month alone means its last day, as it does on a label."""
-    if _plain(text) in _NO_DATE:
+    plain = plain_value(text)
+    if plain in _NO_DATE:
         return None
     readings = _readings(text)
     readings = {order: day for order, day in readings.items() if order in orders} or readings
-    if not readings:
-        raise ToolError(f"{shorten(text, 40)!r} is not a date; write it with its year, such as 2025-03-31.")
     days = [readings["ymd"]] if "ymd" in readings else sorted(set(readings.values()))
+    # A spreadsheet takes 2027.10 and 12.30 for numbers, and drops their last zero.
+    spellings = [plain, f"{plain}0"] if re.fullmatch(r"\d+\.\d", plain) else [plain]
+    if days and len(spellings) > 1:
+        days = sorted({day for spelling in spellings for day in _readings(spelling).values()})
+    days = days or [day for spelling in spellings for day in _without_year(spelling, today, orders)]
+    if not days:
+        raise ToolError(tr("{text!r} is not a date; write one such as 2027-03-31.", text=shorten(text, 40)))
     if len(days) > 1:
-        raise ToolError(f"{text!r} is ambiguous: it could be {days[0]} or {days[1]}; write the year first.")
+        raise ToolError(
+            tr("{text!r} could be {one} or {other}; write it in that form.", text=text, one=days[0], other=days[1])
+        )
     return days[0].isoformat()
+
+
+def is_date(text: str) -> bool:
+    """Whether `text` is a date with its year, or says that there is none."""
+    return plain_value(text) in _NO_DATE or bool(_readings(text))
 
 
 def date_orders(texts: Iterable[str]) -> frozenset[str]:
@@ -68,7 +63,7 @@ def date_orders(texts: Iterable[str]) -> frozenset[str]:
 
 def date_fragment(word: str) -> str | None:
     """The part of an ISO date that a search word such as 2024/10, 令和6年 or 10月10日 stands for."""
-    text = _without_era(_plain(word))
+    text = _without_era(plain_value(word))
     if found := re.fullmatch(r"(\d{4})(?:年|[年/.-](\d\d?)月?)", text):
         return f"{found[1]}-{int(found[2]):02}-" if found[2] else f"{found[1]}-"
     if found := re.fullmatch(r"(\d\d?)(?:月|[月/](\d\d?)日?)", text):
@@ -77,20 +72,18 @@ def date_fragment(word: str) -> str | None:
     return day.isoformat() if day else None
 
 
-def _plain(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_DASHES).split())
-    # The ellipsis keeps an overlong value from matching any pattern.
-    return _KANJI_NUMBER.sub(lambda found: _arabic(found[0]), shorten(text, _MAX_VALUE_CHARS))
-
-
-def _arabic(kanji: str) -> str:
-    total, digits = 0, ""
-    for character in kanji:
-        if character in _DIGITS:
-            digits += str(_DIGITS.index(character))
-        else:
-            total, digits = total + int(digits or 1) * 10 ** ("十百千".index(character) + 1), ""
-    return str(total + int(digits or 0))
+def _without_year(plain: str, today: date, orders: frozenset[str]) -> list[date]:
+    """The days that 12/28, 12月28日 or 28 Dec can mean."""
+    found = re.fullmatch(r"(\d\d?|[a-z]+) ?([-/.月 ]) ?(\d\d?|[a-z]+) ?日?", _ASIDES.sub("", plain).strip())
+    if not found:
+        return []
+    month, mark, day = found.groups()
+    if day in _MONTHS or (orders == {"dmy"} and mark != "月" and month not in _MONTHS):
+        month, day = day, month
+    years = (today.year - 1, today.year, today.year + 1)
+    days = [each for year in years if (each := _day({"y": str(year), "m": month, "d": day}, short_year=False))]
+    near = [each for each in days if -_JUST_PAST_DAYS <= (each - today).days <= _AHEAD_DAYS]
+    return near or [each for each in days if abs((each - today).days) < 365]
 
 
 def _without_era(text: str) -> str:
@@ -99,9 +92,11 @@ def _without_era(text: str) -> str:
 
 def _readings(text: str) -> dict[str, date]:
     """The date that `text` means under each order in which it means one."""
-    text = _without_era(_ASIDES.sub("", _plain(text)).strip())
+    text = _without_era(_ASIDES.sub("", plain_value(text)).strip())
     if re.fullmatch(r"\d{5}(\.\d+)?", text) and int(text[:5]) in _EXCEL_DAYS:
         return dict.fromkeys(_ORDERS, _EXCEL_EPOCH + timedelta(int(text[:5])))
+    if found := re.fullmatch(r"([a-z]{3})-([2-6]\d)", text):  # how Excel writes a month; a day would be 28-Mar
+        text = f"{found[1]} 20{found[2]}"
     compact = re.fullmatch(r"(20\d\d)(\d\d)", text) or re.fullmatch(r"(\d{4}|\d\d)(\d\d)(\d\d)", text)
     parts = [part for part in (compact.groups() if compact else re.split(r"[-ー/.,・ 年月日]+", text)) if part]
     if not 2 <= len(parts) <= 3 or not all(part.isdecimal() or part in _MONTHS for part in parts):
