@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import msgspec
+
+from research_agent.errors import exit_code_of
 from research_agent.offline.destination import Destination
-from research_agent.offline.forecast import ForecastRequest, answer_forecast
+from research_agent.offline.forecast import ForecastRequest, WhichPlaceError, answer_forecast, complete_request
 from research_agent.offline.lookup import Lookup
-from research_agent.offline.reading import read_request
+from research_agent.offline.pantry_grammar import PantryRequest, read_pantry_talk
+from research_agent.offline.reading import Understood, read_request
 from research_agent.reports.request import ReportRequest
 from research_agent.runs.observations import Deliverable
 from research_agent.runs.run import Run
@@ -17,16 +21,31 @@ from research_agent.settings import Settings
 from research_agent.text.plain import language_of
 from research_agent.tools.research import ResearchTools
 from research_agent.tools.toolbox import Toolbox
-from research_agent.types import Ending, Language
+from research_agent.types import Ending, Language, Status
 
 if TYPE_CHECKING:
     from research_agent.pantry.store import Pantry
     from research_agent.weather.service import Weather
 
+# A bare "2" that comes later than this is no answer any more.
+QUESTION_SECONDS = 3600
+
 _NOTICE = {
     "ja": "モデルなしで実行します（文は出典からの抜粋です）。",
     "en": "Model-free mode: sentences are quoted from sources.",
 }
+
+
+@dataclass(frozen=True)
+class _OpenQuestion:
+    """What was asked back of `who`, as the session keeps it for one turn."""
+
+    who: str
+    at: float
+    language: Language
+    pantry: PantryRequest | None = None
+    forecast: ForecastRequest | None = None
+    destination: Destination | None = None
 
 
 @dataclass
@@ -40,13 +59,45 @@ class Doer:
     pantry: Callable[[], "Pantry"]
 
     def do(self, task: str, settings: Settings, *, brief: bool = False) -> Ending:
-        understood, language = read_request(task, settings), language_of(task)
+        understood, language = self._as_an_answer(task) or (read_request(task, settings), language_of(task))
         match understood.wanted:
+            case PantryRequest() as talk:
+                return self._pantry(talk, task, brief)
             case ForecastRequest() as request:
                 return self._forecast(request, understood.destination, language, brief)
             case Lookup() as lookup:
                 self.run.watcher.note(_NOTICE[language])
+                if not settings.no_model and (hint := settings.unused_keys_hint()):
+                    self.run.watcher.note(hint)
                 return self._report(lookup, understood.destination, task)
+
+    def _as_an_answer(self, task: str) -> tuple[Understood, Language] | None:
+        stored, self.seen.open_question = self.seen.open_question, None
+        asked = msgspec.convert(stored, _OpenQuestion) if stored else None
+        if not asked or asked.who != self.run.who or self.run.began.timestamp() - asked.at > QUESTION_SECONDS:
+            return None
+        if talk := read_pantry_talk(task, asked.pantry):
+            return (Understood(talk), asked.language) if asked.pantry and talk != read_pantry_talk(task) else None
+        request = asked.forecast and complete_request(asked.forecast, task, self.weather())
+        return (Understood(request, asked.destination), asked.language) if request else None
+
+    def _ask(self, language: Language, **about: Any) -> None:
+        question = _OpenQuestion(self.run.who, self.run.began.timestamp(), language, **about)
+        self.seen.open_question = msgspec.to_builtins(question)
+
+    def _pantry(self, request: PantryRequest, task: str, brief: bool) -> Ending:
+        from research_agent.offline.pantry import PantryReply, carry_out
+        from research_agent.pantry.items import Origin
+
+        def work() -> PantryReply:
+            with self.run.changing() as operation:
+                return carry_out(request, self.pantry(), Origin(self.run.who, self.run.id, operation), brief=brief)
+
+        reply = self.run.step("tool:1.0", "tool", {"tool": "pantry", "args": {"text": task}}, work, PantryReply)
+        if reply.asked:
+            self._ask(request.language, pantry=reply.asked)
+        status: Status = "failed" if reply.exit_code else "done"
+        return Ending(status, reply.text, exit_code=reply.exit_code, choices=list(reply.choices))
 
     def _forecast(self, request: ForecastRequest, to: Destination | None, language: Language, brief: bool) -> Ending:
         def look_up() -> Deliverable:
@@ -55,7 +106,12 @@ class Doer:
                 self.workspace.write(to.name, f"{answer.text}\n".encode(), append=to.append, gap=True)
             return Deliverable(answer.text, sources=answer.sources, answer=answer.text)
 
-        return self.toolbox.do_alone("weather", {"place": "、".join(request.places) or request.text}, look_up)
+        try:
+            return self.toolbox.do_alone("weather", {"place": "、".join(request.places) or request.text}, look_up)
+        except WhichPlaceError as question:
+            self._ask(language, forecast=request, destination=to)
+            answer, error = (str(question), None) if brief else ("", str(question))
+            return Ending("failed", answer, error, exit_code_of(question), choices=question.choices)
 
     def _report(self, lookup: Lookup, to: Destination | None, task: str) -> Ending:
         # A bare URL leaves the language to its page.

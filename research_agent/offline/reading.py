@@ -10,9 +10,11 @@ from research_agent.models.failures import set_up_a_model
 from research_agent.offline.destination import Destination, read_destination
 from research_agent.offline.forecast import ForecastRequest, read_forecast_request
 from research_agent.offline.lookup import Lookup, read_lookup
+from research_agent.offline.pantry_grammar import PantryRequest, read_pantry_talk
 from research_agent.settings import Settings
 from research_agent.text.files import find_file_names, narrowed
 from research_agent.text.plain import language_of, shorten
+from research_agent.text.urls import find_urls
 from research_agent.tools.bundles import chosen_names
 from research_agent.tools.research import check_destination
 
@@ -25,7 +27,7 @@ class NotUnderstoodError(SetupError):
 
 @dataclass(frozen=True)
 class Understood:
-    wanted: ForecastRequest | Lookup
+    wanted: ForecastRequest | Lookup | PantryRequest
     destination: Destination | None = None
 
 
@@ -33,11 +35,13 @@ def read_request(task: str, settings: Settings) -> Understood:
     """Needs no network. Raises SetupError for all that is not understood whole, or that the settings do not allow."""
     text = " ".join(narrowed(task).split())
     understood = understand(text, forecasts=settings.uses_web) if len(text) <= MAX_TASK_CHARS else None
+    if (talk := None if find_urls(text) else read_pantry_talk(task)) and not _outweighs(understood, talk, settings):
+        understood = Understood(talk)
     if understood is None:
-        raise _refusal(text[:MAX_TASK_CHARS])
+        raise _refusal(text[:MAX_TASK_CHARS], settings)
     if _bundles_for(understood.wanted, settings).isdisjoint(chosen_names(settings)):
         raise NotUnderstoodError(
-            tr("None of the chosen bundles can do this without a model."), next_step=set_up_a_model()
+            tr("None of the chosen bundles can do this without a model."), next_step=set_up_a_model(settings)
         )
     if destination := understood.destination:
         check_destination(destination.name, settings.output_dir, append=destination.append)
@@ -56,13 +60,22 @@ def understand(text: str, *, forecasts: bool = True) -> Understood | None:
     return Understood(lookup, destination) if lookup else None
 
 
-def _bundles_for(wanted: ForecastRequest | Lookup, settings: Settings) -> set[str]:
+def _outweighs(other: Understood | None, talk: PantryRequest, settings: Settings) -> bool:
+    """「傘使う？」 is about the weather, and 「割引はある？」 may be put to local documents."""
+    if other is None or talk.kind not in ("ask", "unclear"):
+        return False
+    return isinstance(other.wanted, ForecastRequest) or not settings.uses_web
+
+
+def _bundles_for(wanted: ForecastRequest | Lookup | PantryRequest, settings: Settings) -> set[str]:
+    if isinstance(wanted, PantryRequest):
+        return {"pantry"}
     if isinstance(wanted, ForecastRequest):
         return {"weather", "web", "research", "search"}
     return {"research", "search", "wikipedia"} | ({"web"} if wanted.urls or settings.docs else set())
 
 
-def _refusal(text: str) -> NotUnderstoodError:
+def _refusal(text: str, settings: Settings) -> NotUnderstoodError:
     """Say what was understood, and give the command that does just that."""
     ends = [match.end() for match in re.finditer(r"[てで。、,.?？]|(?= (?:and|but|then)\b)", text)][:12]
     part = next(filter(None, (understand(text[:end].rstrip("、, ")) for end in ends if end < len(text))), None)
@@ -72,18 +85,19 @@ def _refusal(text: str) -> NotUnderstoodError:
         tr("Without a model I did not understand all of this task, so nothing was changed."),
         find_file_names(text),
     )
-    if part is None or not (isinstance(part.wanted, ForecastRequest) or part.wanted.topic):
+    wanted = part.wanted if part else None
+    if not (isinstance(wanted, ForecastRequest) or (isinstance(wanted, Lookup) and wanted.topic)):
         can = tr("Without one I can look a topic up, read a URL, give the weather and keep the pantry.")
-        return NotUnderstoodError(problem, next_step=f"{set_up_a_model()} {can}")
-    if isinstance(part.wanted, ForecastRequest):
-        understood, command = tr("Understood: a forecast."), ["run", part.wanted.text]
+        return NotUnderstoodError(problem, next_step=f"{set_up_a_model(settings)} {can}")
+    if isinstance(wanted, ForecastRequest):
+        understood, command = tr("Understood: a forecast."), ["run", wanted.text]
     else:
-        understood = tr("Understood: look up {topic}.", topic=_quoted(part.wanted.topic))
-        command = ["research", part.wanted.topic, *(["-o", names[-1]] if names else [])]
+        understood = tr("Understood: look up {topic}.", topic=_quoted(wanted.topic))
+        command = ["research", wanted.topic, *(["-o", names[-1]] if names else [])]
     if names and command[0] == "research":
         understood += " " + tr("The file may be {name}; -o replaces it if it exists.", name=_quoted(names[-1]))
     step = tr("For just that, run: {command}", command=shlex.join(["research-agent", *command]))
-    return NotUnderstoodError(f"{problem} {understood}", next_step=f"{step}\n{set_up_a_model()}")
+    return NotUnderstoodError(f"{problem} {understood}", next_step=f"{step}\n{set_up_a_model(settings)}")
 
 
 def _quoted(text: str) -> str:

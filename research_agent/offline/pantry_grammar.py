@@ -1,0 +1,350 @@
+"""The sentences about the stock that are understood with no model.
+
+A pattern that leads to a change must match the whole sentence. What is left for a name is then looked up as a whole
+field, so a word that no pattern knows makes the name unknown, and nothing changes.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from research_agent.pantry.amounts import UNIT_PATTERN, Quantity, quantity_in
+from research_agent.pantry.matching import same_name
+from research_agent.pantry.vocabulary import is_place, words_of
+from research_agent.text.plain import language_of, squash
+from research_agent.text.words import morphemes
+from research_agent.types import Language
+
+MAX_SENTENCE_CHARS = 200
+
+Kind = Literal[
+    "list", "ask", "expiring", "shopping", "history", "undo",
+    "use", "finish", "buy", "increase", "set", "move", "remove", "want", "unwant", "unclear",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Portion:
+    name: str
+    amount: int | float | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Option:
+    """One answer to "which?": what it is called, the words that choose it, and a name that fits it alone."""
+
+    label: str
+    words: tuple[str, ...]
+    name: str
+
+
+@dataclass(frozen=True)
+class PantryRequest:
+    """`open_portion` is the one that a question was asked about: which of `options`, or else how many."""
+
+    kind: Kind
+    language: Language
+    portions: tuple[Portion, ...] = ()
+    place: str = ""
+    open_portion: int | None = None
+    options: tuple[Option, ...] = ()
+
+
+_SPELT_NUMBERS = {"ひとつ": "1つ", "ふたつ": "2つ", "みっつ": "3つ", "よっつ": "4つ", "いつつ": "5つ"}
+_ENGLISH_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_NUMBER = r"(?:\d[\d,]*(?:[./⁄]\d+|分の\d)?|[〇一二三四五六七八九十百千]+(?:分の[一二三])?)"
+_COUNT = rf"(?:(?:{_NUMBER}|半) ?(?:{UNIT_PATTERN})半?|半分|(?<=[をがはり と]){_NUMBER}$)"
+_PORTION = re.compile(rf"(?P<name>.+?)[をがは]? ?(?<![\d./⁄,])(?P<count>{_COUNT})(?:を?$| ?[と、,] ?| )", re.IGNORECASE)
+_ENGLISH_PORTION = re.compile(
+    rf"(?:(?P<count>(?:\d[\d./]*|half)(?: ?(?:{UNIT_PATTERN}))?)(?: of)? )?(?:the |an? |our |some )?(?P<name>.+)",
+    re.IGNORECASE,
+)
+
+_PLEASE = "(?:ください|下さい|くれ|ね|おいて|ちょうだい)?"
+_DID = "(?:よ|ね|ので(?:在庫を)?(?:更新|減ら|増や)して(?:ください)?)?"
+_TELL = "(?:見せて|みせて|教えて|おしえて|調べて|(?:確認|表示)(?:して)?|見たい)"
+_SHOW = rf"[はをも]? ?(?:{_TELL}{_PLEASE}|どう|何|なに)?\??"
+_IS_THERE = (
+    r"(?:まだ|あと|残り)?(?:いくつ|どれ[くぐ]らい|どの[くぐ]らい|何(?:" + UNIT_PATTERN + r"))?"
+    r"(?:(?:あ|有)(?:る|った|ります)|残って(?:い?る|い?ます|い?た)|ない(?=\?|の|かな|っけ))(?:っけ|かな|か|の|よね)?\??"
+)
+_PLACE = "(?P<place>[^をに]+?)"
+_NAMES, _FOODS = "(?P<names>.+?)", "(?P<foods>.+?)"
+_ANY_LEFT = rf"(?:[はがも]|って)? ?(?:{_IS_THERE}|あと(?:いくつ|何(?:{UNIT_PATTERN}))\??)"
+_LIST = "(?:お?買い?物(?:リスト|メモ)?|買うもの|買う物)"
+_WHEN = "(?:(?:今日|きょう|さっき|昨日|きのう|今朝|いま|今)[は、 ]*)?"
+_WE = "(?:(?:i|we)(?: just|'ve| have)? )?"
+_HOUSE = r"(?:the|my|our) (?:pantry|stock|inventory)"
+_EN_LIST = "(?:the |my |our )?(?:shopping|grocery) list"
+
+
+def _did(*stems: str) -> str:
+    """Each of `stems` is a verb's plain past and its polite stem: 使った/使い."""
+    forms = (f"{past}|{stem}ました" for past, stem in (each.split("/") for each in stems))
+    return f"(?:{'|'.join(forms)}){_DID}"
+
+
+_USED = _did(
+    *("使った/使い", "つかった/つかい", "食べた/食べ", "たべた/たべ", "飲んだ/飲み", "のんだ/のみ", "捨てた/捨て"),
+    *(
+        "消費した/消費し",
+        "使用した/使用し",
+        "食べちゃった/食べちゃい",
+        "使っちゃった/使っちゃい",
+        "飲んじゃった/飲んじゃい",
+    ),
+)
+_BOUGHT = _did(
+    *("買った/買い", "買ってきた/買ってき", "買って来た/買って来", "購入した/購入し", "もらった/もらい"),
+    *("貰った/貰い", "届いた/届き", "補充した/補充し", "買い足した/買い足し"),
+)
+_GONE = _did(
+    *("なくなった/なくなり", "無くなった/無くなり", "なくなっちゃった/なくなっちゃい", "使い切った/使い切り"),
+    *(
+        "使いきった/使いきり",
+        "食べ切った/食べ切り",
+        "食べきった/食べきり",
+        "飲み切った/飲み切り",
+        "飲みきった/飲みきり",
+    ),
+)
+_CAME = f"(?:{_BOUGHT}|(?:在庫に)?追加(?:した|して{_PLEASE})?)"
+_MOVED = _did("移した/移し", "移動した/移動し")
+_ADD = f"(?:追加(?:した|して{_PLEASE})?|(?:足|た)して{_PLEASE}|入れて{_PLEASE}|入れといて)"
+_DELETE = f"(?:削除(?:して{_PLEASE})?|(?:消|外)して{_PLEASE})"
+
+# The first that matches the whole sentence counts. `foods` has counts, and `names` has none.
+_SENTENCES: dict[Kind, list[str]] = {
+    "undo": [
+        f"(?:(?:今|いま|さっき)のを?)?(?:取り?消し?|とりけし|(?:取り消|元に戻|もとに戻)(?:す|して{_PLEASE}))",
+        "/?undo(?: that)?",
+    ],
+    "list": [
+        f"(?:今の|うちの)?(?:在庫|ざいこ|ストック)(?:の?一覧|リスト)?{_SHOW}",
+        f"(?:うち|家)?に?(?:何|なに)が?{_IS_THERE}",
+        rf"(?:(?:show|list)(?: me)? |what(?:'s| is) in )?(?:{_HOUSE}|pantry|stock|inventory)\??",
+        r"what do (?:i|we) have\??",
+    ],
+    "expiring": [
+        "(?:賞味|消費)?期限(?:切れ|間近|[がの](?:近い|切れそうな?|切れた|切れる))?(?:の|もの|物|食品|食材)?"
+        f"(?:{_SHOW}|[はが]?{_IS_THERE})",
+        r"(?:what(?:'s| is)? )?(?:expiring|expires|expired)(?: soon| first)?\??",
+    ],
+    "shopping": [
+        f"{_LIST}{_SHOW}",
+        r"(?:何|なに)を?買えばいい\??",
+        rf"shopping|(?:show(?: me)? |what(?:'s| is) on )?{_EN_LIST}\??",
+    ],
+    "history": [f"(?:在庫の|変更)?履歴{_SHOW}", "pantry history"],
+    "want": [
+        f"{_NAMES}[をも]? ?{_LIST}[にへ] ?{_ADD}?",
+        f"{_LIST}[にへ] ?{_NAMES}[をも]? ?{_ADD}",
+        f"{_NAMES}[をも]? ?買って(?:きて|来て|おいて){_PLEASE}",
+        f"(?:add|put) {_NAMES} (?:to|on) {_EN_LIST}",
+    ],
+    "unwant": [
+        f"{_NAMES}[をは]? ?{_LIST}から{_DELETE}",
+        f"{_LIST}から ?{_NAMES}を? ?{_DELETE}",
+        f"(?:remove|take|cross) {_NAMES} (?:from|off) {_EN_LIST}",
+    ],
+    "finish": [
+        f"{_WHEN}{_NAMES}[をがは]? ?(?:もう)?(?:(?:全部|ぜんぶ|すべて){_USED}|(?:全部)?{_GONE})",
+        f"(?:(?:we|i)(?:'re|'m| are| am| ran) out of|{_WE}(?:used up|finished the)) {_NAMES}",
+    ],
+    "use": [
+        f"{_WHEN}{_FOODS} ?(?:{_USED}|(?:在庫から)?(?:減ら|へら)(?:した|して{_PLEASE}|しといて))",
+        rf"{_WE}(?:used|ate|drank|threw (?:out|away)) {_FOODS}(?:\. update {_HOUSE})?",
+        f"take {_FOODS} (?:out of|from) {_HOUSE}",
+    ],
+    "buy": [
+        f"{_WHEN}{_PLACE}に{_FOODS} ?{_CAME}",
+        f"{_WHEN}{_FOODS} ?{_CAME}",
+        f"{_WE}bought {_FOODS}",
+        f"add {_FOODS} to {_HOUSE}",
+    ],
+    "increase": [f"{_FOODS} ?(?:増|ふ)や(?:した|して{_PLEASE})"],
+    "move": [
+        f"{_NAMES}を{_PLACE}[にへ](?:{_MOVED}|移動|(?:移|移動)して{_PLEASE})",
+        f"{_WE}moved? {_NAMES} to the {_PLACE}",
+    ],
+    "remove": [f"{_NAMES}を在庫から{_DELETE}", f"在庫から{_NAMES}を{_DELETE}", f"remove {_NAMES} from {_HOUSE}"],
+    "set": [
+        f"{_NAMES}[はのが]? ?(?:残り|のこり|あと)は? ?(?P<count>{_COUNT})(?:です|だよ|になった|になりました)?",
+        f"{_NAMES}(?:の在庫|の数)?を ?(?P<count>{_COUNT}|{_NUMBER})に(?:変更)?して{_PLEASE}",
+    ],
+    "ask": [
+        rf"{_PLACE}(?:の中)?には?(?:何|なに)が?(?:{_IS_THERE}|入って(?:い?る|い?ます)\??)",
+        f"{_PLACE}の中身?{_SHOW}",
+        f"{_NAMES}の?(?:在庫数?|残り)(?:{_SHOW}|[はが]?{_IS_THERE})",
+        rf"{_NAMES}の(?:賞味|消費)?期限は?(?:いつ)?\?",
+        f"(?:うち|家|{_PLACE})に{_NAMES}{_ANY_LEFT}",
+        f"{_NAMES}{_ANY_LEFT}",
+        rf"how (?:many|much) {_NAMES} (?:(?:is|are)(?: there)? left|do (?:i|we) have(?: left)?)\??",
+        rf"(?:do (?:i|we) (?:still )?have|have we got)(?! to)(?: any)? {_NAMES}(?: left)?\??",
+        rf"(?:(?:is|are) there )?any {_NAMES} left\??",
+        rf"what(?:'s| is) in (?:the|my|our) {_PLACE}\??",
+    ],
+}
+
+# Talk of the house that no sentence above fits is still no search query.
+_VERBS = (
+    "(?:使[いうっわお]|食べ|飲[みむんま]|買[いうっわお]|減[らっり]|増[やえ]|捨て|もら[いうっ]|[な無]くな|切[れら]"
+    "|余[っり]|残[っり]|足り)"
+)
+_OWN_STOCK = re.compile(
+    rf"在庫(?:$|[はをがにもの?]|から|あ|な|どう)|{_LIST}[にへか]|買い?物(?:リスト|メモ)|(?:うち|わが家|我が家)(?:に|の冷)"
+    r"|\b(?:my|our) (?:pantry|fridge|freezer|shopping list)\b|\bthe pantry\b",
+    re.IGNORECASE,
+)
+_HOUSEHOLD_TALK = re.compile(
+    rf"{_NUMBER} ?(?:{UNIT_PATTERN})(?:も|だけ|しか|くらい|ぐらい|ほど)?(?:{_VERBS}|追加|ある|ない)"
+    rf"|^.{{1,25}}{_VERBS}[ぁ-ん]{{0,10}}(?:予定|つもり)?\??$|^.{{1,15}}(?:がない|もうない|どうしよう(?:かな)?)$|期限[がの]?(?:近|切れ[そたて])"
+    r"|^(?:i|we)(?:'ve|'re|'m| have| are)?(?: [\w']+){0,2} (?:used?|ate|eat|drank|bought|buy|out of|low on|need more)\b"
+    r"|^(?:did|do) (?:i|we) (?:use|buy|eat|have(?! to))\b|^no more \w+$",
+    re.IGNORECASE,
+)
+_WORLDLY = re.compile(
+    r"調べ|検索|調査|とは|について|レシピ|作り方|方法|理由|歴史|なぜ|どうして|誰|だれ|どこ|何を|いつ(?!も)|食べ(?:方|物|もの|られ)|使い方|飲み方"
+    r"|\b(?:research|search|recipes?|why|how to|who|where)\b",
+    re.IGNORECASE,
+)
+
+
+def read_pantry_talk(text: str, asked: PantryRequest | None = None) -> PantryRequest | None:
+    """None if `text` is not about the stock. `asked` is the request that the last reply asked back about."""
+    sentence, language = _plain(text[:MAX_SENTENCE_CHARS]), language_of(text)
+    if len(text) > MAX_SENTENCE_CHARS:
+        return PantryRequest("unclear", language) if _OWN_STOCK.search(sentence) else None
+    if asked and (completed := _completed(asked, sentence)):
+        return completed
+    for kind, patterns in _SENTENCES.items():
+        for pattern in patterns:
+            found = re.fullmatch(pattern, sentence, re.IGNORECASE)
+            if found and (request := _request(kind, language, found)):
+                return request
+    places = "|".join(word for word in words_of("places") if len(word) > 1)
+    in_a_place = re.search(f"(?:{places}|冷[蔵凍]庫|戸棚)(?:に|の中)", sentence)
+    is_talk = (in_a_place or _HOUSEHOLD_TALK.search(sentence)) and not _WORLDLY.search(sentence)
+    return PantryRequest("unclear", language) if is_talk or _OWN_STOCK.search(sentence) else None
+
+
+def could_be_a_food(name: str) -> bool:
+    """Whether a name that the pantry does not know is nouns alone, and so hides no "tomorrow", "not" or "he"."""
+    if name.isascii():
+        grammar = r"\b(?:not?|for|from|at|in|on|to|but|or|if|of|it|them|yesterday|today|tomorrow|last|maybe)\b"
+        return bool(re.fullmatch("[a-z'-]+(?: [a-z'-]+){0,2}", name, re.IGNORECASE)) and not re.search(grammar, name)
+    tokens = morphemes(name)
+    nouns = ("名詞", "接頭辞", "接尾辞")
+    return (
+        tokens[-1].tags[0] in nouns
+        and not re.search(r"\d|さん$|さんの|ちゃんの", name)
+        and all(token.tags[0] in (*nouns, "形容詞", "形状詞") or token.surface == "の" for token in tokens)
+        and not any("副詞可能" in token.tags for token in tokens)
+    )
+
+
+def _plain(text: str) -> str:
+    """Without the closing marks and emoji that change nothing; a question mark or a puzzled face does."""
+    text = " ".join(unicodedata.normalize("NFKC", text.replace("\n", "、")).replace("’", "'").split())
+    text = re.sub("[❓❔🤔]", "?", text)
+    text = re.sub("[。、.!~〜♪ \u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+$", "", text)
+    text = re.sub("|".join(_SPELT_NUMBERS), lambda found: _SPELT_NUMBERS[found[0]], text)
+    return re.sub(r"^please |,? please$", "", re.sub(r"[ !?]*\?$", "?", text), flags=re.IGNORECASE)
+
+
+def _request(kind: Kind, language: Language, found: re.Match[str]) -> PantryRequest | None:
+    parts = {name: text.strip() for name, text in found.groupdict().items() if text}
+    place, subject = parts.get("place", ""), parts.get("foods") or parts.get("names", "")
+    if (place and not is_place(place)) or _WORLDLY.search(subject) or "?" in subject:
+        return None
+    if "foods" in parts:
+        portions = _english_portions(subject) if language == "en" else _portions(subject)
+    else:
+        count = quantity_in(parts["count"]) if "count" in parts else None
+        if "count" in parts and count is None:
+            return None
+        portions = [Portion(name, *count or ()) for name in _names(subject, language)]
+    # 「北海道に空港はある？」 and 「信長が食べた」 have a food's place in the sentence, and are not about the house.
+    is_loose = kind == "ask" or (kind in ("use", "buy") and all(each.amount is None for each in portions))
+    if is_loose and language == "ja" and any(_has_a_case(each.name) for each in portions):
+        return None
+    if (subject and not portions) or (kind == "set" and len(portions) > 1):
+        return None
+    return PantryRequest(kind, language, tuple(portions), place)
+
+
+def _portions(text: str) -> list[Portion]:
+    portions, at = [], 0
+    while found := _PORTION.match(text, at):
+        count = quantity_in(found["count"])
+        if count is None:
+            return []
+        portions.append(Portion(found["name"].removesuffix("の在庫"), *count))
+        at = found.end()
+    if portions:
+        return portions if at == len(text) else []
+    return [Portion(name) for name in _names(re.sub("[をがは]$", "", text), "ja")]
+
+
+def _english_portions(text: str) -> list[Portion]:
+    portions = []
+    for part in re.split(",? and |, ", text):
+        first, _, rest = re.sub("^half an? ", "half ", part).partition(" ")
+        word = "one" if first in ("a", "an") and not re.match("(?:few|lot|little|couple|dozen|bit) ", rest) else first
+        part = f"{_ENGLISH_NUMBERS.index(word) + 1 if word in _ENGLISH_NUMBERS else word} {rest}".strip()
+        found = _ENGLISH_PORTION.fullmatch(part)
+        count = quantity_in(found["count"]) if found and found["count"] else None
+        if not found or (found["count"] and not count):
+            return []
+        portions.append(Portion(found["name"], *count or ()))
+    return portions
+
+
+def _names(text: str, language: Language) -> list[str]:
+    if language == "en":
+        return [re.sub("^(?:the|some|our|an?) ", "", name) for name in re.split(",? and |, ", text) if name]
+    tokens = morphemes(text)
+    # と joins names only after a noun: いつもと違うみそ汁 is one.
+    marked = "".join(
+        "、"
+        if n and token.surface == "と" and token.tags[0] == "助詞" and tokens[n - 1].tags[0] != "助詞"
+        else token.surface
+        for n, token in enumerate(tokens)
+    )
+    return [name.strip() for name in re.split("[、,]", marked) if name.strip()]
+
+
+def _has_a_case(name: str) -> bool:
+    particles = ("に", "で", "は", "が", "を", "へ", "から", "より")
+    tokens = morphemes(name)
+    return "副詞可能" in tokens[0].tags or any(
+        token.tags[0] == "助詞" and token.surface in particles for token in tokens
+    )
+
+
+def _completed(asked: PantryRequest, sentence: str) -> PantryRequest | None:
+    """The request with the bare answer put in: a count, or an option's number or word."""
+    if asked.open_portion is None:
+        return None
+    answer = re.sub("(?:の方|のほう|のやつ|の)?(?:です|だよ|で)?$|^the | one$", "", sentence)
+    portion = asked.portions[asked.open_portion]
+    if asked.options:
+        chosen = [
+            option
+            for number, option in enumerate(asked.options, 1)
+            if re.fullmatch(f"{number}(?:番目?|つ目)?", answer)
+            or squash(sentence) == squash(option.label)
+            or any(same_name(answer, word) for word in option.words)
+        ]
+        if len(chosen) != 1:
+            return None
+        portion = replace(portion, name=chosen[0].name)
+    else:
+        count: Quantity | None = quantity_in(answer)
+        if count is None:
+            return None
+        portion = Portion(portion.name, *count)
+    portions = tuple(portion if n == asked.open_portion else each for n, each in enumerate(asked.portions))
+    return replace(asked, portions=portions, open_portion=None, options=())
