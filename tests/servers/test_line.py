@@ -5,6 +5,7 @@ import http.client
 import re
 import sys
 import threading
+from datetime import time
 from types import SimpleNamespace
 from wsgiref.simple_server import make_server
 
@@ -39,16 +40,16 @@ def start(line):
     """Starts the bot in this process, which is quicker than the command."""
     with contextlib.ExitStack() as stack:
 
-        def start():
+        def start(**options):
             settings, log = bot_settings({}), []
             bot = Bot(Runner(Services(settings)), Mailbox(settings.home), log.append)
-            webhook = Webhook(settings.line_channel_secret, settings.line_users, bot.accept, log.append)
+            webhook = Webhook(settings.line_channel_secret, settings.line_users, bot.accept, log.append, **options)
             server = stack.enter_context(make_server("127.0.0.1", 0, webhook))
             background(server.serve_forever, 0.01)
             bot.start()
             stack.callback(server.shutdown)
             stack.callback(bot.stop)
-            return SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}/callback", log=log)
+            return SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}/callback", log=log, bot=bot)
 
         yield start
 
@@ -169,10 +170,10 @@ def test_a_message_that_keeps_ending_the_process_is_given_up(start, model, line)
     ("text", "expected"),
     [
         ("帯広の明日の天気", "気象庁"),
-        ("府中市の天気", "都道府県と市区町村"),
-        ("アトランティスの天気", "都道府県と市区町村"),
+        ("府中市の天気", "どこですか"),
+        ("アトランティスの天気", "どこの天気ですか"),
         ("北海道の名産品を調べて", "AIモデルが設定されていない"),
-        ("味噌汁を3つ減らして", "AIモデルが設定されていない"),
+        ("味噌汁を3つ減らして", "見つかりません"),
         ("帯広の天気をa.txtに保存", "AIモデルが設定されていない"),
     ],
 )
@@ -218,3 +219,62 @@ def test_a_port_in_use_is_named(cli, line):
     outcome = cli("serve", "line", "--port", line.server.server_port)
 
     assert outcome.code == 2 and "another --port" in outcome.err
+
+
+def say(bot, line, text, **fields):
+    count = len(line.delivered)
+    post(bot.url, text_event(text, str(count), **fields))
+    return line.wait_for(count + 1)[-1][1][0]
+
+
+def test_without_a_model_a_button_answers_which_and_the_history_says_who(cli, start, line):
+    cli("pantry", "import", EXAMPLE)
+    bot = start()
+
+    say(bot, line, "ご飯を2つ食べた")
+    assert [action["text"] for action in line.buttons()] == ["戸棚", "押入れ"]
+    assert say(bot, line, "押入れ") == "・カトウのごはん（押入れ）: 20 → 18"
+    eventually(lambda: cli("pantry", "history", "--json").json[0]["by"] == "おかあさん")
+
+    assert "ありません" in say(bot, line, "取り消し", user=PARTNER)
+    say(bot, line, "押入れ")
+    assert amounts(cli)["yyy"] == 18
+    say(bot, line, "取り消し")
+    assert amounts(cli)["yyy"] == 20
+
+
+def test_the_bare_place_completes_a_question_about_the_weather(start, line, new_server, monkeypatch):
+    JmaSite(new_server(allowed=False), monkeypatch)
+    bot = start()
+
+    say(bot, line, "天気")
+
+    assert "帯広" in say(bot, line, "帯広")
+
+
+def test_a_shared_location_gets_its_weather_without_the_model(start, model, line, new_server, monkeypatch):
+    JmaSite(new_server(allowed=False), monkeypatch)
+    bot, place = start(), {"type": "location", "latitude": 42.9, "longitude": 143.2}
+
+    assert "帯広" in say(bot, line, "", message=place | {"address": "日本、北海道帯広市西2条南12丁目"})
+    assert "分かりませんでした" in say(bot, line, "", message=place)
+    assert not model.requests
+
+
+def test_a_group_can_be_answered_only_for_a_mention_or_a_button(start, line):
+    bot = start(mention_only=True)
+    mention = {"mentionees": [{"type": "user", "index": 0, "length": 4, "isSelf": True}]}
+
+    post(bot.url, text_event("在庫", "unmentioned", group=FAMILY))
+    say(bot, line, "", group=FAMILY, message={"type": "text", "text": "@ぼっと 期限", "mention": mention})
+    pressed = {"data": line.buttons()[2]["data"]}
+
+    assert "買い物リストは空" in say(bot, line, "", group=FAMILY, type="postback", postback=pressed)
+    assert "在庫はありません" in say(bot, line, "在庫")
+    assert [token for token, _ in line.delivered] == ["token-0", "token-1", "token-2"]
+
+
+def test_the_bot_pushes_the_digest_when_its_time_has_come(start, line):
+    start().bot.remind_daily(time(0, 0))
+
+    assert [chat for chat, _ in line.wait_for(3)] == [OWNER, PARTNER, FAMILY]

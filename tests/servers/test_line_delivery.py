@@ -1,5 +1,9 @@
 """Answers on their way to LINE, by a clock that the test moves."""
 
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -45,6 +49,17 @@ def line(new_server, monkeypatch):
 @pytest.fixture
 def office(line):
     return Office()
+
+
+def test_a_version_1_mailbox_keeps_its_answer_and_its_message(office, line):
+    (home := load_settings().home).mkdir()
+    with closing(sqlite3.connect(home / "line.db")) as connection:
+        connection.executescript(Path(__file__).with_name("line-v1.sql").read_text("utf-8"))
+
+    office.wait(0)
+
+    assert line.delivered == [("tok-a", ["おはようございます"])]
+    assert office.mailbox.start_next("Uowner") == (Message("01B", "Uowner", True, "在庫", "tok-b", 2), 1)
 
 
 def test_a_slow_answer_is_pushed(office, line):

@@ -48,6 +48,7 @@ class Channel:
         self.server, self.trouble, self.delivered = server, {"reply": [], "push": []}, []
         server.routes |= {f"/v2/bot/message/{kind}": self.send for kind in self.trouble}
         server.routes["/v2/bot/chat/loading/start"] = Response({}, 202)
+        server.routes[f"/v2/bot/profile/{OWNER}"] = {"displayName": "おかあさん", "userId": OWNER}
         monkeypatch.setenv("RESEARCH_AGENT_LINE_URL", server.url)
         monkeypatch.setenv("LINE_CHANNEL_SECRET", SECRET)
         monkeypatch.setenv("LINE_CHANNEL_ACCESS_TOKEN", ACCESS_TOKEN)
@@ -62,6 +63,10 @@ class Channel:
 
     def calls(self, ending):
         return [request for request in self.server.requests if request.path.endswith(ending)]
+
+    def buttons(self):
+        """The actions under the last reply."""
+        return [item["action"] for item in self.calls("reply")[-1].json["messages"][-1]["quickReply"]["items"]]
 
     def wait_for(self, count):
         """The accepted calls, each as its reply token or addressee, and its texts."""

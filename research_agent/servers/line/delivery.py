@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from http import HTTPStatus
 
+from research_agent.i18n import tr
 from research_agent.servers.line.api import LineApi, LineError
 from research_agent.servers.line.mailbox import Mailbox, Parcel
 from research_agent.servers.line.splitting import MAX_MESSAGES_PER_CALL
@@ -23,33 +24,45 @@ class Courier:
             token = next(filter(None, (each.reply_token for each in (parcels if first.failures else [first]))), None)
             try:
                 if token:
-                    self._reply(token, _one_call(parcels, token))
+                    self._reply(chat, token, _one_call(parcels, token))
                 else:
                     self._push(chat, first)
             except LineError as error:
                 wait = _wait_after(error, first.failures)
                 self._mailbox.postpone(parcels, wait)
-                self._log(f"An answer to {chat} is kept, and tried again in {wait:g} s: {error}{_advice(error)}")
+                kept = tr(
+                    "An answer to {chat} is kept, and tried again in {wait:g} s: {error}",
+                    chat=chat,
+                    wait=wait,
+                    error=error,
+                )
+                self._log(f"{kept}\n{_advice(error)}".strip())
                 return
 
-    def _reply(self, token: str, parcels: list[Parcel]) -> None:
+    def _reply(self, chat: str, token: str, parcels: list[Parcel]) -> None:
         try:
-            self._api.reply(token, [text for parcel in parcels for text in parcel.texts])
+            self._api.reply(chat, token, [text for parcel in parcels for text in parcel.texts], parcels[-1].buttons)
         except LineError as error:
             if error.is_passing or error.status == HTTPStatus.UNAUTHORIZED:
                 raise
-            self._log(f"LINE refused a reply, so it goes by push: {error}")
+            self._log(tr("LINE refused a reply, so it goes by push: {error}", error=error))
             parcels = []
         self._mailbox.settle(parcels, token)
 
     def _push(self, chat: str, parcel: Parcel) -> None:
         try:
-            self._api.push(chat, parcel.texts, parcel.retry_key)
+            self._api.push(chat, parcel.texts, parcel.retry_key, parcel.buttons)
         except LineError as error:
             # Kept for ever, a message that LINE finds fault with would hold up every later one.
             if error.status != HTTPStatus.BAD_REQUEST or parcel.failures < 2:
                 raise
-            self._log(f"Gave up an answer to {chat}; `research-agent runs list` still has its run: {error}")
+            self._log(
+                tr(
+                    "Gave up an answer to {chat}; `research-agent runs list` still has its run: {error}",
+                    chat=chat,
+                    error=error,
+                )
+            )
         self._mailbox.settle([parcel])
 
 
@@ -74,7 +87,7 @@ def _wait_after(error: LineError, failures: int) -> float:
 
 def _advice(error: LineError) -> str:
     if error.is_quota:
-        return "\nNext: This month's pushes are used up. The answer goes with the reply to the chat's next message."
+        return tr("This month's pushes are used up. The answer goes with the reply to the chat's next message.")
     if error.status == HTTPStatus.UNAUTHORIZED:
-        return "\nNext: Set a valid LINE_CHANNEL_ACCESS_TOKEN and restart."
+        return tr("Set a valid LINE_CHANNEL_ACCESS_TOKEN and restart.")
     return ""

@@ -4,7 +4,8 @@ import json
 import time
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
+from datetime import date
 from pathlib import Path
 
 from research_agent.servers.line.events import Message
@@ -25,7 +26,13 @@ MIGRATIONS = [
             id INTEGER PRIMARY KEY AUTOINCREMENT, chat TEXT NOT NULL, texts TEXT NOT NULL, retry_key TEXT NOT NULL,
             reply_token TEXT, token_expires REAL NOT NULL, written REAL NOT NULL,
             failures INTEGER NOT NULL DEFAULT 0, due REAL NOT NULL DEFAULT 0)""",
-    ]
+    ],
+    [
+        "ALTER TABLE events ADD COLUMN sender TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE events ADD COLUMN is_location INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE parcels ADD COLUMN buttons TEXT NOT NULL DEFAULT '[]'",
+        "CREATE TABLE reminders (chat TEXT PRIMARY KEY, day TEXT NOT NULL)",
+    ],
 ]
 
 
@@ -38,6 +45,7 @@ class Parcel:
     retry_key: str
     reply_token: str | None
     failures: int
+    buttons: list[str]
 
 
 class Mailbox:
@@ -48,8 +56,9 @@ class Mailbox:
         """Store those that are new."""
         with self._database.transaction() as connection:
             connection.executemany(
-                "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO NOTHING",
-                [(m.id, m.chat, m.one_to_one, m.text, m.reply_token, m.sent_at, self._clock()) for m in messages],
+                "INSERT INTO events (id, chat, one_to_one, text, reply_token, sent_at, sender, is_location, received) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+                [(*astuple(message), self._clock()) for message in messages],
             )
 
     def chats_to_answer(self) -> list[str]:
@@ -64,18 +73,18 @@ class Mailbox:
             "WHERE chat = ? AND text IS NOT NULL ORDER BY starts DESC, sent_at, rowid LIMIT 1) RETURNING *",
             chat,
         ):
-            message = Message(row["id"], chat, bool(row["one_to_one"]), row["text"], row["reply_token"], row["sent_at"])
-            return message, row["starts"]
+            return Message(*(row[field.name] for field in fields(Message))), row["starts"]
         return None
 
-    def answer(self, message: Message, calls: Sequence[Sequence[str]]) -> None:
+    def answer(self, message: Message, calls: Sequence[Sequence[str]], buttons: Sequence[str] = ()) -> None:
         with self._database.transaction() as connection:
             for n, texts in enumerate(calls):
                 token = None if n else message.reply_token
+                contents = json.dumps(texts), json.dumps(buttons)
                 connection.execute(
-                    "INSERT INTO parcels (chat, texts, retry_key, reply_token, token_expires, written) "
-                    "SELECT chat, ?, ?, ?, received + ?, ? FROM events WHERE id = ?",
-                    (json.dumps(texts), str(uuid.uuid4()), token, REPLY_TOKEN_SECONDS, self._clock(), message.id),
+                    "INSERT INTO parcels (chat, texts, buttons, retry_key, reply_token, token_expires, written) "
+                    "SELECT chat, ?, ?, ?, ?, received + ?, ? FROM events WHERE id = ?",
+                    (*contents, str(uuid.uuid4()), token, REPLY_TOKEN_SECONDS, self._clock(), message.id),
                 )
             connection.execute("UPDATE events SET text = NULL, reply_token = NULL WHERE id = ?", (message.id,))
 
@@ -92,7 +101,10 @@ class Mailbox:
             "FROM parcels WHERE chat = ? ORDER BY id",
             *(self._clock(), chat),
         )
-        return [Parcel(r["id"], json.loads(r["texts"]), r["retry_key"], r["token"], r["failures"]) for r in rows]
+        return [
+            Parcel(r["id"], json.loads(r["texts"]), r["retry_key"], r["token"], r["failures"], json.loads(r["buttons"]))
+            for r in rows
+        ]
 
     def settle(self, done: Sequence[Parcel], spent_token: str | None = None) -> None:
         with self._database.transaction() as connection:
@@ -108,6 +120,12 @@ class Mailbox:
 
     def make_all_due(self) -> None:
         self._database.query("UPDATE parcels SET due = 0")
+
+    def reminded_on(self, day: date) -> set[str]:
+        return {row["chat"] for row in self._database.query("SELECT chat FROM reminders WHERE day = ?", str(day))}
+
+    def mark_reminded(self, chat: str, day: date) -> None:
+        self._database.query("REPLACE INTO reminders VALUES (?, ?)", chat, str(day))
 
     def prune(self) -> int:
         """Forget what is older than KEEP_DAYS, and return how many undelivered parcels that was."""
