@@ -26,6 +26,8 @@ COMMANDS = (
     "read",
     "weather",
     "pantry",
+    "shopping",
+    "remind",
     "chat",
     "tools",
     "runs",
