@@ -72,7 +72,7 @@ def causes_of(error: BaseException) -> Iterator[BaseException]:
     while cause and cause not in seen:
         yield cause
         seen.append(cause)
-        cause = cause.__cause__ or cause.__context__
+        cause = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause.__cause__ or cause.__context__
 
 
 def certificate_problem(error: BaseException, host: str) -> str | None:

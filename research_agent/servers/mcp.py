@@ -2,14 +2,17 @@
 
 import asyncio
 import contextlib
-import functools
+import inspect
+import itertools
 import os
+import threading
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError as RefusedError
 from mcp.types import ToolAnnotations
 
@@ -17,12 +20,17 @@ from research_agent.app.runner import Runner
 from research_agent.app.services import Services
 from research_agent.app.verifying import MAX_REPORT_BYTES, verify
 from research_agent.errors import BudgetError, ToolError, UserError
-from research_agent.reports.request import ReportRequest
+from research_agent.i18n import tr
+from research_agent.reports.options import report_request
 from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
 from research_agent.threads import background
-from research_agent.types import STYLES, Depth, Ending, Result
+from research_agent.tools.base import Effect, Tool
+from research_agent.tools.bundles import described
+from research_agent.types import STYLES, Depth, Ending, Language, Result
 
+# Clients give up on a call that stays silent, some after a minute, and one model call can take longer.
+HEARTBEAT_SECONDS = 10.0
 _LOOKS_UP = ToolAnnotations(read_only_hint=True, open_world_hint=True)
 _SAVES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 _READS_STOCK = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -35,82 +43,98 @@ def serve(flags: dict[str, Any]) -> None:
         load_settings(**flags), agent=STYLES[0], tools=("web", "weather", "pantry"), tools_dir=(), mcp=()
     )
     with contextlib.closing(Services(settings)) as services:
-        make_server(Runner(services)).run()
+        make_server(services).run()
 
 
-def make_server(runner: Runner) -> MCPServer:
+def make_server(services: Services) -> MCPServer:
     server = MCPServer("research-agent", version=version("research-agent"), log_level="WARNING")
-    tools = _Tools(runner)
-    offered: dict[Callable[..., Any], ToolAnnotations] = {
-        tools.research: _SAVES,
-        tools.verify: _LOOKS_UP,
-        tools.read: _LOOKS_UP,
-        tools.weather: _LOOKS_UP,
-        tools.fetch_items: _READS_STOCK,
-        tools.mark_as_used: _CHANGES_STOCK,
-        tools.add_item: _CHANGES_STOCK,
-    }
-    for tool, hints in offered.items():
-        description = " ".join((tool.__doc__ or "").split())
-        threaded = _threaded(tool, runner.settings.redact)
-        server.add_tool(threaded, description=description, annotations=hints, structured_output=False)
+
+    def offer(name: str, work: Callable[..., Any], like: Callable[..., Any], hints: ToolAnnotations) -> None:
+        description = " ".join((like.__doc__ or "").split())
+        server.add_tool(
+            _served(work, like, services), name, description=description, annotations=hints, structured_output=False
+        )
+
+    offer("research", _Request.research, _Request.research, _SAVES)
+    offer("verify", _Request.verify, _Request.verify, _LOOKS_UP)
+    offer("read", _Request.read, _Request.read, _LOOKS_UP)
+    for tool in described("weather"):
+        offer(tool.name, _calling(tool), tool.declared, _LOOKS_UP)
+    pantry = _Session(f"mcp-{os.urandom(8).hex()}", threading.Lock())
+    for tool in described("pantry"):
+        hints = _READS_STOCK if tool.effect is Effect.READ else _CHANGES_STOCK
+        offer(tool.name, _calling(tool, pantry), tool.declared, hints)
     return server
 
 
-class _Tools:
-    """The signatures and docstrings are what the client's model reads."""
+@dataclass(frozen=True)
+class _Session:
+    """Its calls take turns, since each must know the amounts that the one before has fetched."""
 
-    def __init__(self, runner: Runner) -> None:
-        self._runner, self._session = runner, f"mcp-{os.urandom(8).hex()}"
+    name: str
+    turn: contextlib.AbstractContextManager[Any]
 
-    def research(self, question: str, depth: Depth = "standard", file_path: str | None = None) -> str:
+
+class _Request:
+    """One call of a client, with a runner that can be stopped alone. The client's model reads the tools' docstrings."""
+
+    def __init__(self, services: Services, watcher: Watcher) -> None:
+        self.runner, self.watcher, self._cancelled = Runner(services), watcher, threading.Event()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        self.runner.interrupt()
+
+    def research(
+        self,
+        question: str,
+        depth: Depth = "standard",
+        file_path: str | None = None,
+        language: Language | None = None,
+        length: int | None = None,
+        reader: str | None = None,
+        sites: list[str] | None = None,
+        exclude_sites: list[str] | None = None,
+        since: str | None = None,
+    ) -> str:
         """Look a topic up and write a report in which every citation is checked against the page that was read.
-        file_path saves it in the server's output folder, as .md, .txt, .html, .docx or .json."""
-        return _answer(self._runner.research(ReportRequest(question, depth=depth), Watcher(), file_path or None))
+        file_path saves it in the server's output folder, as .md, .txt, .html, .docx or .json. Give the rest only if
+        the user asks: length in characters, who the reader is, sites as domains, since as YYYY-MM-DD."""
+        request = report_request(
+            question,
+            depth=depth,
+            language=language,
+            length=length,
+            reader=reader,
+            sites=sites,
+            exclude_sites=exclude_sites,
+            since=since,
+        )
+        return _answer(self.runner.research(request, self.watcher, file_path or None))
 
     def verify(self, report: str) -> dict[str, Any]:
         """Check the text of a Markdown report, sentence by sentence, against the pages that it cites."""
         if len(report.encode(errors="replace")) > MAX_REPORT_BYTES:
-            raise ToolError(f"The report is over {MAX_REPORT_BYTES // 2**20} MB. Verify it in parts.")
-        journal = self._runner.services.journal()
+            raise ToolError(tr("The report is over {limit} MB. Verify it in parts.", limit=MAX_REPORT_BYTES // 2**20))
+        journal = self.runner.services.journal()
         entry = journal.create("verify, for an MCP client", {"job": "verify"}, None)
         with journal.holding(entry.id):
-            claims = verify(self._runner.services, report, Watcher())
+            claims = verify(self.runner.services, report, self.watcher)
             journal.set_status(entry.id, "done", Ending("done", "", claims=claims))
         return {"claims": [asdict(claim) for claim in claims]}
 
     def read(self, url: str, part: int = 1) -> str:
         """Read the main text of a web page, PDF, JSON or CSV. A long one comes in parts."""
         # The client speaks for the user, so its URLs need no earlier link, and no session to remember one.
-        return _answer(self._runner.call("requests_get", {"url": url, "part": part}, Watcher(), ""))
+        return _answer(self.runner.call("requests_get", {"url": url, "part": part}, self.watcher))
 
-    def weather(self, place: str) -> str:
-        """The Japan Meteorological Agency's forecast and warnings for a prefecture, city or town in Japan."""
-        return _answer(self._runner.call("weather", {"place": place}, Watcher(), ""))
 
-    def fetch_items(self, query: list[str]) -> str:
-        """Find food in the user's pantry (在庫) that matches every word. An empty list gives all."""
-        return self._pantry("fetch_items", query=query)
+def _calling(tool: Tool, session: _Session | None = None) -> Callable[..., str]:
+    def call(request: _Request, /, **args: Any) -> str:
+        with session.turn if session else contextlib.nullcontext():
+            return _answer(request.runner.call(tool.name, args, request.watcher, session.name if session else ""))
 
-    def mark_as_used(self, id: str, new_amount: int) -> str:
-        """Set how many of a pantry item are left. Call fetch_items first."""
-        return self._pantry("mark_as_used", id=id, new_amount=new_amount)
-
-    def add_item(
-        self,
-        product: str,
-        amount: int,
-        category: str = "",
-        manufacturer: str = "",
-        location: str = "",
-        expires_on: str | None = None,
-    ) -> str:
-        """Put newly bought food into the pantry."""
-        details = {"category": category, "manufacturer": manufacturer, "location": location, "expires_on": expires_on}
-        return self._pantry("add_item", product=product, amount=amount, **details)
-
-    def _pantry(self, tool: str, **args: Any) -> str:
-        return _answer(self._runner.call(tool, args, Watcher(), self._session))
+    return call
 
 
 def _answer(result: Result) -> str:
@@ -120,14 +144,39 @@ def _answer(result: Result) -> str:
     return "\n\n".join(filter(None, [result.answer, *saved, result.error and f"Partial: {result.error}"]))
 
 
-def _threaded(tool: Callable[..., Any], redact: Callable[[str], str]) -> Callable[..., Awaitable[Any]]:
-    """On a daemon thread, so that the server ends when its client leaves, whatever is under way."""
+def _served(work: Callable[..., Any], like: Callable[..., Any], services: Services) -> Callable[..., Awaitable[Any]]:
+    """`work(request, **args)` as a handler that has the parameters of the method `like`."""
 
-    @functools.wraps(tool)
-    async def call(**args: Any) -> Any:
+    async def handle(context: Context, **args: Any) -> Any:
+        loop, notes = asyncio.get_running_loop(), asyncio.Queue[str]()
+
+        def note(progress: str) -> None:
+            with contextlib.suppress(RuntimeError):  # the client has left
+                loop.call_soon_threadsafe(notes.put_nowait, progress)
+
+        request, telling = _Request(services, Watcher(note)), asyncio.create_task(_tell(context, notes))
         try:
-            return await asyncio.wrap_future(background(tool, **args))
+            # On a daemon thread, so that the server ends when its client leaves, whatever is under way.
+            return await asyncio.wrap_future(background(work, request, **args))
+        except asyncio.CancelledError:
+            request.cancel()  # the SDK cancels this task only
+            raise
         except (UserError, ToolError, BudgetError) as error:
-            raise RefusedError(redact(str(error))) from None
+            raise RefusedError(services.settings.redact(str(error))) from None
+        finally:
+            telling.cancel()
 
-    return call
+    _, *parameters = inspect.signature(like, eval_str=True).parameters.values()
+    context = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=Context)
+    vars(handle)["__signature__"] = inspect.Signature([context, *parameters])
+    return handle
+
+
+async def _tell(context: Context, notes: asyncio.Queue[str]) -> None:
+    """The SDK sends progress only to a client that asked for it."""
+    latest = None
+    for count in itertools.count(1):
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(HEARTBEAT_SECONDS):
+                latest = (await notes.get()).strip()
+        await context.report_progress(count, message=latest)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from research_agent.errors import SetupError
+from research_agent.i18n import tr
 from research_agent.settings import Settings
 from research_agent.threads import background
 from research_agent.tools.base import Tool
@@ -76,8 +77,8 @@ def named_apart(origin: Origin, tools: list[Tool], taken: set[str]) -> list[Tool
     for tool in tools:
         if tool.name in taken and origin.kind == "dir":
             raise SetupError(
-                f"Two tools are named {tool.name}; one is in {origin.name}.",
-                next_step="Rename yours, or leave the other's bundle out of --tools.",
+                tr("Two tools are named {name}; one is in {folder}.", name=tool.name, folder=origin.name),
+                next_step=tr("Rename yours, or leave the other's bundle out of --tools."),
             )
         prefix = re.sub(r"\W", "_", origin.name) if origin.kind == "installed" else origin.kind
         name, count = tool.name, 0

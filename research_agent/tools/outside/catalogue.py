@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from research_agent.errors import SetupError, ToolError
+from research_agent.i18n import tr
 from research_agent.settings import Settings
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.outside.adapter import explain, from_langchain, hiding
@@ -72,8 +73,11 @@ def load_named(name: str, settings: Settings) -> list[Tool]:
 def _known(name: str, names: list[str]) -> str:
     spellings = {each.lower().replace("_", "-"): each for each in names}
     if (known := spellings.get(name.strip().lower().replace("_", "-"))) is None:
-        near = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, names, 1))
-        raise SetupError(f"LangChain has no tool {name!r}.{near}", next_step=f"Choose from {', '.join(sorted(names))}.")
+        near = [tr("Did you mean {name!r}?", name=each) for each in difflib.get_close_matches(name, names, 1)]
+        raise SetupError(
+            " ".join([tr("LangChain has no tool {name!r}.", name=name), *near]),
+            next_step=tr("Choose from {names}.", names=", ".join(sorted(names))),
+        )
     return known
 
 
@@ -81,7 +85,8 @@ def _arguments(name: str, settings: Settings) -> dict[str, Any]:
     """`load_tools` hands each tool only those that it takes."""
     if name == "llm-math" and not importlib.util.find_spec("numexpr"):  # LangChain would say so only when called
         raise SetupError(
-            "langchain:llm-math needs the package numexpr.", next_step="Run `pip install numexpr`, or use --tools math."
+            tr("langchain:{name} needs the package {package}.", name=name, package="numexpr"),
+            next_step=tr("Run `pip install numexpr`, or use --tools math."),
         )
     wanted = _ARGUMENTS.get(name, {})
     if missing := [variable for variable in wanted.values() if not os.environ.get(variable)]:
@@ -97,7 +102,7 @@ def _arguments(name: str, settings: Settings) -> dict[str, Any]:
 
 def _typed_answer() -> str:
     if not sys.stdin.isatty():
-        raise ToolError("there is no terminal, so nobody can answer.")
+        raise ToolError(tr("there is no terminal, so nobody can answer."))
     return sys.stdin.readline().strip()
 
 
@@ -106,15 +111,19 @@ def _lacking(name: str, error: Exception, said: str) -> SetupError:
         said = " ".join(each["msg"] for each in error.errors())
     if package := re.search(r"pip install (?:-U |--upgrade )?([\w.\[\]-]*[\w\]])", said):
         return SetupError(
-            f"langchain:{name} needs the package {package[1]}.", next_step=f"Run `pip install {package[1]}`."
+            tr("langchain:{name} needs the package {package}.", name=name, package=package[1]),
+            next_step=tr("Run `pip install {package}`.", package=package[1]),
         )
     if variable := re.search(r"`([A-Z][A-Z_]{4,})`", said):
         return _needs_variables(name, [variable[1]])
-    return SetupError(f"Cannot load langchain:{name}: {said}", next_step="See LangChain's page on this tool.")
+    return SetupError(
+        tr("Cannot load langchain:{name}: {reason}", name=name, reason=said),
+        next_step=tr("See LangChain's page on this tool."),
+    )
 
 
 def _needs_variables(name: str, variables: list[str]) -> SetupError:
     return SetupError(
-        f"langchain:{name} needs {', '.join(variables)}.",
-        next_step=f"Run `export {' '.join(f'{variable}=...' for variable in variables)}`.",
+        tr("langchain:{name} needs {variables}.", name=name, variables=", ".join(variables)),
+        next_step=tr("Run `export {assignments}`.", assignments=" ".join(f"{variable}=..." for variable in variables)),
     )

@@ -19,9 +19,11 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from research_agent.errors import SetupError, ToolError
+from research_agent.i18n import tr
+from research_agent.network import certificate_problem, certificate_step, httpx_options
 from research_agent.settings import Settings
 from research_agent.tools.base import Effect, Tool
-from research_agent.tools.outside.adapter import explain, guarded, hiding
+from research_agent.tools.outside.adapter import adapted, explain, hiding
 from research_agent.tools.outside.mcp_target import Target
 
 CALL_SECONDS = 300.0
@@ -43,27 +45,38 @@ def load_server(target: Target, settings: Settings, closing: contextlib.ExitStac
         closing.enter_context(stack.pop_all())
     try:
         offered = connection.open(target, log, seconds)
-        tools = [
-            Tool(
-                re.sub(r"[^\w-]", "_", each.name)[:64],
-                " ".join((each.description or each.title or each.name).split()),
-                _effect(each.annotations),
-                guarded(each.name, functools.partial(connection.call, each.name), redact, private=True),
-                declared=each.input_schema,
-            )
-            for each in offered
-        ]
-        _ = [tool.schema for tool in tools]  # a broken schema fails now, not in the middle of a run
+        tools = [adapted(_as_tool(each, connection), redact, private=True) for each in offered]
     except Exception as error:
         log.seek(max(0, os.fstat(log.fileno()).st_size - _LOG_TAIL_BYTES))
-        last_words = "".join(f" It said: {explain(ToolError(line), redact)}" for line in log.read().splitlines()[-1:])
-        raise SetupError(
-            f"Cannot use the MCP server {target.label}: {explain(error, redact).rstrip('.')}.{last_words}",
-            next_step="Check that it is running, and its URL (often ending in /mcp) and BEARER token."
-            if target.is_url
-            else "Check that the command runs by itself, and speaks MCP on stdio.",
-        ) from None
+        said = [
+            tr(
+                "Cannot use the MCP server {server}: {reason}.",
+                server=target.label,
+                reason=explain(error, redact).rstrip("."),
+            )
+        ]
+        said += [tr("It said: {line}", line=explain(ToolError(line), redact)) for line in log.read().splitlines()[-1:]]
+        if certificate_problem(error, target.label):
+            step = certificate_step()
+        elif target.is_url:
+            step = tr("Check that it is running, and its URL (often ending in /mcp) and BEARER token.")
+        else:
+            step = tr("Check that the command runs by itself, and speaks MCP on stdio.")
+        raise SetupError(" ".join(said), next_step=step) from None
     return tools
+
+
+def _as_tool(offered: types.Tool, connection: "_Connection") -> Tool:
+    hints = offered.annotations
+    return Tool(
+        re.sub(r"[^\w-]", "_", offered.name)[:64],
+        " ".join((offered.description or offered.title or offered.name).split()),
+        _effect(hints),
+        functools.partial(connection.call, offered.name),
+        declared=offered.input_schema,
+        # The protocol takes such a tool to be destructive, though most are not.
+        asks_first=not (hints and (hints.read_only_hint or hints.destructive_hint is not None)),
+    )
 
 
 def _effect(hints: types.ToolAnnotations | None) -> Effect:
@@ -87,10 +100,10 @@ class _Connection:
         concurrent.futures.wait(either, return_when=concurrent.futures.FIRST_COMPLETED)
         if not self._listed.done():
             self._holding.result()
-            raise ToolError(f"it did not answer within {seconds:g} s")
+            raise ToolError(tr("it did not answer within {seconds:g} s", seconds=seconds))
         return self._listed.result()
 
-    def call(self, name: str, args: dict[str, Any]) -> Any:
+    def call(self, name: str, /, **args: Any) -> Any:
         result = self._portal.call(self._client.call_tool, name, args, self._call_seconds)
         text = "\n".join(map(_text_of, result.content))
         if result.is_error:
@@ -109,7 +122,8 @@ class _Connection:
                 if target.is_url:
                     token = target.variables.get("BEARER")
                     headers = {"Authorization": f"Bearer {token}"} if token else {}
-                    http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=CALL_SECONDS))
+                    http = httpx2.AsyncClient(headers=headers, timeout=CALL_SECONDS, **httpx_options(target.words[0]))
+                    await stack.enter_async_context(http)
                     transport = streamable_http_client(target.words[0], http_client=http)
                 else:
                     # The SDK adds only PATH, HOME and the like to these variables.
@@ -129,7 +143,7 @@ class _Connection:
             tools += page.tools
             if not (cursor := page.next_cursor):
                 return tools
-        raise ToolError(f"it offers over {MAX_TOOLS:,} tools")
+        raise ToolError(tr("it offers over {limit:,} tools", limit=MAX_TOOLS))
 
 
 def _text_of(block: types.ContentBlock) -> str:

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from urllib.parse import urlsplit
 
 from research_agent.errors import SetupError
+from research_agent.i18n import tr
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
@@ -44,21 +45,24 @@ def read_target(text: str) -> Target:
             del words[0]
         target = Target([os.path.expanduser(word) for word in words], variables)  # noqa: PTH111
         if not words or not target.label:
-            raise ValueError("it names no command or host")
+            raise ValueError(tr("it names no command or host"))
     except ValueError as error:
         raise SetupError(
-            f"Cannot read --mcp: {error}.", next_step='Give a URL, or a command such as --mcp "python server.py".'
+            tr("Cannot read --mcp: {reason}.", reason=error),
+            next_step=tr('Give a URL, or a command such as --mcp "python server.py".'),
         ) from None
     return target
 
 
 def require_sdk() -> None:
     if importlib.util.find_spec("mcp") is None:
-        raise SetupError("MCP needs the mcp extra.", next_step='Run `pip install ".[mcp]"` in the checkout.')
+        raise SetupError(tr("MCP needs the mcp extra."), next_step=tr('Run `pip install ".[mcp]"` in the checkout.'))
 
 
 def _value_of(reference: re.Match[str]) -> str:
     name = reference[1] or reference[2]
     if name not in os.environ:
-        raise SetupError(f"--mcp uses ${name}, which is not set.", next_step=f"Run `export {name}=...`.")
+        raise SetupError(
+            tr("--mcp uses ${name}, which is not set.", name=name), next_step=tr("Run `export {name}=...`.", name=name)
+        )
     return os.environ[name]

@@ -15,6 +15,7 @@ from typing import Any
 from langchain_core.tools import BaseTool, StructuredTool
 
 from research_agent.errors import SetupError
+from research_agent.i18n import tr
 from research_agent.text.plain import decode
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.outside.adapter import Redact, explain, from_langchain
@@ -27,7 +28,9 @@ _NOT_TOOLS = ("_", ".", "test_", "conftest.", "setup.")
 def load_folder(name: str, redact: Redact, closing: contextlib.ExitStack) -> list[Tool]:
     path = Path(name).expanduser()
     if not name.strip() or not (path.is_dir() or (path.is_file() and path.suffix == ".py")):
-        raise SetupError(f"There is no folder {name!r}.", next_step="Give --tools-dir a folder of .py files.")
+        raise SetupError(
+            tr("There is no folder {name!r}.", name=name), next_step=tr("Give --tools-dir a folder of .py files.")
+        )
     files = [path] if path.is_file() else [f for f in sorted(path.glob("*.py")) if not f.name.startswith(_NOT_TOOLS)]
     # Last on the path, so that a file can import its neighbours but cannot stand in for a library.
     folder = str((path.parent if path.is_file() else path).resolve())
@@ -40,15 +43,15 @@ def load_folder(name: str, redact: Redact, closing: contextlib.ExitStack) -> lis
             tools += _adapted(_offered_by(module), module, redact)
     if not tools:
         raise SetupError(
-            f"There are no tools in {name}.",
-            next_step="Add a .py file with a function that has type annotations and a docstring.",
+            tr("There are no tools in {name}.", name=name),
+            next_step=tr("Add a .py file with a function that has type annotations and a docstring."),
         )
     return tools
 
 
 def load_installed(entry: EntryPoint, redact: Redact) -> list[Tool]:
     """The entry point is a module, a list of tools, or a function that returns such a list."""
-    with _blaming(f"the bundle {entry.name} ({entry.value})", redact):
+    with _blaming(tr("the bundle {name} ({module})", name=entry.name, module=entry.value), redact):
         target = entry.load()
         if isinstance(target, ModuleType):
             return _adapted(_offered_by(target), target, redact)
@@ -64,9 +67,12 @@ def _blaming(where: str, redact: Redact) -> Iterator[None]:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == where]
         lines += [error.lineno] if isinstance(error, SyntaxError) and error.filename == where else []
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        place = tr("{file}, line {line}", file=where, line=lines[-1]) if lines else where
         raise SetupError(
-            f"Cannot load {where}{f', line {lines[-1]}' if lines else ''}: {explain(error, redact)}",
-            next_step=f"Install the package that provides {missing} with pip." if missing else "Correct or remove it.",
+            tr("Cannot load {place}: {reason}", place=place, reason=explain(error, redact)),
+            next_step=tr("Install the package that provides {module} with pip.", module=missing)
+            if missing
+            else tr("Correct or remove it."),
         ) from error
 
 
@@ -92,7 +98,8 @@ def _offered_by(module: ModuleType) -> list[Any]:
     functions = [f for f in public if _is_function(f) and f.__module__ == module.__name__ and f not in wrapped]
     for function in functions:
         if not _is_typed(function):
-            print(f"{module.__file__}: {function.__name__} is no tool, as it lacks type annotations.", file=sys.stderr)
+            problem = tr("{name} is no tool, as it lacks type annotations.", name=function.__name__)
+            print(f"{module.__file__}: {problem}", file=sys.stderr)
     return list({id(each): each for each in (*made, *filter(_is_typed, functions))}.values())
 
 
@@ -117,12 +124,13 @@ def _adapted(offered: Iterable[Any], module: ModuleType, redact: Redact) -> list
         try:
             tool = each if isinstance(each, BaseTool) else _as_langchain(each)
             if (effect := declared.pop(tool.name, "act")) not in _EFFECTS:
-                raise ValueError(f"its effect is {effect!r}, and not one of {', '.join(_EFFECTS)}")
+                raise ValueError(tr("its effect is {effect!r}, and not one of read, act, send", effect=effect))
             tools.append(from_langchain(tool, _EFFECTS[effect], redact, private=True))
         except Exception as error:
-            raise ValueError(f"{getattr(each, '__name__', None) or each.name} cannot be a tool: {error}") from error
+            name = getattr(each, "__name__", None) or each.name
+            raise ValueError(tr("{name} cannot be a tool: {reason}", name=name, reason=error)) from error
     if declared:  # a misspelt name would leave a tool that sends without its approval
-        raise ValueError(f"EFFECTS names {', '.join(declared)}, and there is no such tool")
+        raise ValueError(tr("EFFECTS names {names}, and there is no such tool", names=", ".join(declared)))
     return tools
 
 

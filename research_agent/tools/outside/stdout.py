@@ -33,7 +33,7 @@ class _Switch:
 def diverted() -> Iterator[None]:
     global _users
     with _lock:
-        if not _users:
+        if not isinstance(sys.stdout, _Switch):  # it may have been replaced since a call that hangs began
             _divert()
         _users += 1
     token = _in_outside_code.set(True)
@@ -58,4 +58,10 @@ def _divert() -> None:
         _restoring.callback(setattr, switch, "real", original)
         _restoring.callback(os.dup2, saved.fileno(), 1)
         _restoring.callback(original.flush)
-    _restoring.enter_context(contextlib.redirect_stdout(switch))
+    sys.stdout = switch
+    _restoring.callback(_put_back, switch, original)
+
+
+def _put_back(switch: object, original: TextIO) -> None:
+    if sys.stdout is switch:
+        sys.stdout = original

@@ -1,6 +1,7 @@
 """`--mcp`, against servers made with the official SDK."""
 
 import contextlib
+import io
 import os
 import re
 import shlex
@@ -52,6 +53,17 @@ def test_a_run_uses_a_server_which_gets_none_of_our_keys_and_is_stopped(cli, mod
     assert "NOTES_TOKEN" in seen and "OPENAI_API_KEY" not in seen and "not approved" in seen and "out of order" in seen
     with pytest.raises(ProcessLookupError):
         os.kill(int(re.search(r"pid=(\d+)", seen)[1]), 0)
+
+
+@pytest.mark.parametrize(("typed", "ran"), [("n\ny\n", [True, False, True, True]), (None, [True] * 4)])
+def test_a_tool_with_no_annotations_is_asked_about_at_a_terminal_until_allowed(cli, model, monkeypatch, typed, ran):
+    terminal = io.StringIO(typed)
+    terminal.isatty = lambda: typed is not None
+    monkeypatch.setattr(sys, "stdin", terminal)
+    calls = [action("describe"), action("describe", part=1), action("describe")]
+    model.will_reply(action("double", number=1), *calls, answer())
+
+    assert [step["ok"] for step in cli("run", "メモを見て", "--mcp", NOTES, "--json").json["steps"]] == ran
 
 
 def test_pages_effects_threads_and_a_call_that_hangs(monkeypatch):

@@ -76,7 +76,7 @@ def test_only_a_files_own_typed_functions_and_tools_count(cli):
         ("from langchain_core.tools import Tool\ngo = Tool('go', lambda x: x * 4, 'Go.')", "aaaa"),
         ("def go(x: str) -> str: raise KeyError('no such row')", "go failed: KeyError: 'no such row'"),
         ("def go(x: str) -> str: raise SystemExit(3)", "go failed: SystemExit: 3"),
-        ("def go(x: str) -> str: return x * 10**6", "has 1,000,000 characters"),
+        ("def go(x: str) -> str: return x * 10**6", "part 1 of 250"),
         ("import os\ndef go(x: str) -> str: return 'k=' + os.environ['OPENAI_API_KEY']", "k=[key]"),
     ],
 )
