@@ -2,6 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from research_agent.documents.readers.grids import table_lines
+from research_agent.documents.readers.lines import place_line, read_lines
+from research_agent.documents.search import ranking
 from research_agent.documents.search.excerpt import excerpt
 from research_agent.documents.search.passages import split_passages
 from research_agent.documents.search.ranking import rank_passages, score_passages
@@ -94,3 +97,41 @@ def test_reading_every_part_misses_nothing(query, size):
 def test_a_part_out_of_range_names_the_range(part):
     with pytest.raises(ToolError, match="1 to 1"):
         excerpt(document("秋の魚。"), "", part, 100)
+
+
+def test_a_row_far_down_comes_with_the_tables_title_and_header():
+    rows = [[f"第{n}区", f"{n},000"] for n in range(1, 200)]
+    found = split_passages(document(*table_lines([["地区", "人口"], *rows], caption="令和7年")))
+    assert found[-1].text.startswith("[table: 令和7年]\n| 地区 | 人口 |\n| --- | --- |\n")
+    assert [row.cells for p in found for row in read_lines(p.text)] == rows
+
+
+def test_a_sheet_or_slide_starts_afresh_and_a_scanned_page_goes_on():
+    lines = [
+        place_line("slide", 1),
+        "# 鮭",
+        "秋。",
+        place_line("slide", 2),
+        "冬。\f# 昆布",
+        "夏。\f" + place_line("OCR"),
+    ]
+    found = split_passages(document(*lines, "続き。"))
+    assert [(p.place, p.heading) for p in found] == [("slide 1", "鮭"), ("slide 2", ""), ("", "昆布"), ("OCR", "昆布")]
+
+
+def test_a_question_stays_with_its_answer():
+    found = split_passages(document(ANSWER, "駐車場はありますか？", "はい、20台分あります。"))
+    assert found[-1].text == "駐車場はありますか？\nはい、20台分あります。"
+
+
+@pytest.mark.parametrize("written", ["髙﨑屋", "高\U000e0100崎屋"])
+def test_a_name_is_found_in_any_form_of_its_kanji(written):
+    passages = split_passages(document("# 山田屋", "創業は1950年。", f"# {written}", "創業は1921年。"))
+    assert rank_passages("高崎屋の創業", passages)[0].text == "創業は1921年。"
+    assert squash(written) == "高崎屋"
+
+
+def test_a_huge_document_is_narrowed_to_its_opening_and_what_fits(monkeypatch):
+    monkeypatch.setattr(ranking, "MAX_SHORTLIST", 2)
+    passages = split_passages(document(*FILLER, ANSWER, *FILLER))
+    assert [p.text for p in ranking.shortlist("玉ねぎの生産量", passages)] == [FILLER[0], ANSWER]

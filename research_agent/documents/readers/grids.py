@@ -131,7 +131,7 @@ def _header(rows: list[list[str]], width: int) -> list[str]:
         for n in range(1, width):
             if not above[n] and below[n] and below[n - 1]:
                 above[n] = above[n - 1]
-    return [_words([row[n] for row in rows]) for n in range(width)]
+    return [_words([row[n] for row in rows if row[n] != "-"]) for n in range(width)]
 
 
 def _banded(header: list[str], rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:

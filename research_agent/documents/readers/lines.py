@@ -26,6 +26,7 @@ _WIDE = re.compile(f"[{WIDE}]")
 _BREAK_IN_JAPANESE = re.compile(f"(?<=[{WIDE}])[ \t]*\n[ \t\n]*(?=[{WIDE}])")
 _SPACES = re.compile("[ \t\n\xa0\u2028\u2029]+")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")  # in a saved terminal log
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
 # NFKC makes plain digits of these, which would join the digit beside them.
 _JOINS_A_NUMBER = re.compile(r"(?<=\d)(?:([⁺⁻]?[⁰¹²³⁴-⁹]+)|(?=[¼-¾⅐-⅞₀-₉①-⑳]))|(?<=[¼-¾⅐-⅞①-⑳⁰¹²³⁴-⁹])(?=\d)")
@@ -62,7 +63,7 @@ def one_line(text: str) -> str:
         text = _JOINS_A_NUMBER.sub(lambda found: f"^{found[1].translate(_RAISED)}" if found[1] else " ", text)
     if text.isprintable() and "  " not in text:
         return text.strip()
-    text = _INVISIBLE.sub("", printable(text))
+    text = _INVISIBLE.sub("", printable(_COLOUR_CODE.sub("", text)))
     return _SPACES.sub(" ", _BREAK_IN_JAPANESE.sub("", text) if "\n" in text else text).strip()
 
 

@@ -89,7 +89,7 @@ def _flat(value: object) -> str | None:
 
 
 def read_table(text: str, url: str) -> Document:
-    text = re.sub(r"\Asep=.\n", "", text.replace("\x00", ""))
+    text = re.sub(r"\Asep=.\n|\A```\w*\n|\n```\s*\Z", "", text.replace("\x00", ""))  # Excel's hint; a code fence
     delimiter = _delimiter(text)
     limits.check_count(text.count(delimiter), limits.MAX_CELLS, tr("cells"))
     rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)

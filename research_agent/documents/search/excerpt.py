@@ -1,7 +1,7 @@
 """A long document in parts, the most relevant first."""
 
 from research_agent.documents.search.passages import split_passages
-from research_agent.documents.search.ranking import rank_passages
+from research_agent.documents.search.ranking import rank_passages, shortlist
 from research_agent.errors import ToolError
 from research_agent.types import Document, Passage
 
@@ -23,7 +23,7 @@ def excerpt(document: Document, query: str, part: int, size: int) -> tuple[str, 
 
 def _parts(document: Document, query: str, size: int) -> list[str]:
     passages = split_passages(document)
-    ranked = rank_passages(query, passages)
+    ranked = rank_passages(query, shortlist(query, passages))
     chosen: set[int] = set()
     room = size
     # The best passage goes before the opening, in case only one fits; spare room continues the opening.

@@ -11,6 +11,8 @@ from research_agent.text.terms import terms
 from research_agent.types import Passage
 
 MAX_QUERY_CHARS = 1000
+MAX_SHORTLIST = 1000
+_MAX_PROBES = 100
 _CACHED_TEXTS = 8192
 _SATURATION = 0.9
 _LENGTH_PENALTY = 0.6
@@ -71,6 +73,25 @@ def rank_passages(query: str, passages: Sequence[Passage], *, among: Collection 
     """The passages that match `query`, best first; equals keep their order."""
     scored = sorted(zip(score_passages(query, passages, among=among), passages, strict=True), key=lambda pair: -pair[0])
     return [passage for score, passage in scored if score > 0]
+
+
+def shortlist(query: str, passages: list[Passage]) -> list[Passage]:
+    """All of a document's passages, or of a huge one those worth the time to score, found by plain substrings."""
+    if len(passages) <= MAX_SHORTLIST:
+        return passages
+    query = query[:MAX_QUERY_CHARS]
+    # A stem such as "citi" starts its word but for the last letter.
+    words = [word.removesuffix("i") if len(word) > 3 else word for word in terms(query)]
+    probes = dict.fromkeys([*words, *filter(_TELLING.search, _PAIR.findall(_folded(query)))])
+    texts = [_folded(f"{passage.heading} {passage.text}") for passage in passages]
+    scores = [0.0] * len(passages)
+    for probe in list(probes)[:_MAX_PROBES]:
+        holders = [n for n, text in enumerate(texts) if probe in text]
+        rarity = _rarity(len(holders), len(texts))
+        for n in holders:
+            scores[n] += rarity
+    best = sorted(range(1, len(passages)), key=lambda n: -scores[n])[: MAX_SHORTLIST - 1]
+    return [passages[n] for n in sorted([0, *best])]
 
 
 def prepare_passages(passages: Iterable[Passage]) -> None:

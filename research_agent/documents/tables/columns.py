@@ -21,7 +21,8 @@ _NUMBER = re.compile(
     r" ?(?P<unit>[^\d\s.,:/^*※~〜()-]{1,6}|k?m[23])?(?: ?[※*]\d?)?"
 )
 _DECIMAL_COMMA = re.compile(r"-?\d[\d.]*,(?:\d\d?|\d{4,})(?!\d)\D*")
-_WHOLE_DATE = re.compile(r"\D{0,3}(?:\d{1,4}|元)[-/.年]\d\d?[-/.月]\d\d?日?(?: ?\(.\))?")
+_WHOLE_DATE = re.compile(r"\D{0,3}(?:\d{1,4}|元)[-/.年]\d\d?[-/.月]\d\d?日?(?: ?\(.\))?|\w+\.? \w+,? \d{4}")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 
 
 class Column(NamedTuple):
@@ -41,7 +42,8 @@ def read_column(counts: Counter[str]) -> Column:
     def mostly(fitting: dict[str, float | str]) -> bool:
         return bool(fitting) and sum(counts[cell] for cell in fitting) >= _MOSTLY * total
 
-    dates: dict[str, float | str] = {cell: day.isoformat() for cell, text in plain.items() if (day := _day(text))}
+    written = _year_first(plain)
+    dates: dict[str, float | str] = {cell: day.isoformat() for cell, text in written.items() if (day := _day(text))}
     if mostly(dates):
         return Column("date", dates, "", tuple(cell for cell in plain if cell not in dates))
     if any(map(_DECIMAL_COMMA.fullmatch, plain.values())) and not any(
@@ -59,6 +61,15 @@ def read_column(counts: Counter[str]) -> Column:
     if mostly(numbers) and len(units - {""}) <= 1 and not any(plain[cell].isdecimal() for cell in unread):
         return Column("number", numbers, max(units), unread)
     return Column("text", {cell: cell for cell in counts if cell})
+
+
+def _year_first(cells: dict[str, str]) -> dict[str, str]:
+    """With 31/01/2024 turned round, if the column shows which is the day. 01/02/2024 alone stays text."""
+    found = {cell: date for cell, text in cells.items() if (date := _YEAR_LAST.fullmatch(text))}
+    day_first, month_first = (any(int(date[n]) > 12 for date in found.values()) for n in (1, 2))
+    if day_first == month_first:
+        return cells
+    return cells | {cell: date.expand(r"\3-\2-\1" if day_first else r"\3-\1-\2") for cell, date in found.items()}
 
 
 def _day(text: str) -> datetime.date | None:
