@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, zip_longest
 
 from research_agent.documents.search.passages import split_passages
@@ -31,7 +31,7 @@ class Findings:
     """All that was read. `cut_short` is the message of the limit that ended the work, if one did.
 
     `hits` holds the addresses that each query found on the web, and `matches` what it found in the user's documents;
-    both are best first.
+    both are best first. `results` are tables that SQL gave.
     """
 
     pages: dict[str, Document] = field(default_factory=dict)
@@ -40,6 +40,7 @@ class Findings:
     cut_short: str = ""
     hits: dict[str, list[str]] = field(default_factory=dict)
     matches: dict[str, list[Passage]] = field(default_factory=dict)
+    results: list[Passage] = field(default_factory=list)
 
     def documents(self) -> dict[str, Document]:
         """Whole pages; of a local file, the passages that were looked up."""
@@ -49,6 +50,8 @@ class Findings:
             own = list(group)
             text = "\n".join(f"## {p.heading}\n{p.text}" if p.heading else p.text for p in own)
             documents[url] = Document(url, own[0].title, text, published=own[0].published)
+        for result in self.results:
+            documents[result.url] = replace(documents[result.url], text=f"{documents[result.url].text}\n{result.text}")
         return documents
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from research_agent.errors import BudgetError
 from research_agent.reports import instructions
 from research_agent.reports.gather import Findings, Gatherer
 from research_agent.reports.leads import leads
 from research_agent.reports.plan import Plan, make_plan, new_queries
+from research_agent.reports.querying import TableQueries, is_sql
 from research_agent.reports.request import ReportRequest
 from research_agent.reports.select import best_passages
 from research_agent.reports.steps import ReportSteps
@@ -26,6 +28,7 @@ _MOST_PAGES_TO_FILL = 16
 # The model asked for these knowing what was missing.
 _FOLLOW_UP_WEIGHT = 1.5
 _LEAD_WEIGHT = 0.5
+_SHARE_FOR_TABLES = 7
 
 
 class Inquiry:
@@ -35,6 +38,7 @@ class Inquiry:
         self.request, self.steps = request, steps
         self.asked: list[str] = []
         self._gatherer = Gatherer(steps, request.scope)
+        self._tables = TableQueries(steps)
         self._weights: dict[str, float] = {}
         self._pointed = False
 
@@ -68,16 +72,19 @@ class Inquiry:
         if self.steps.has_documents:
             self.findings.skipped[:0] = self.steps.unreadable_documents()
 
-    def follow_up(self, queries: Sequence[str]) -> None:
+    def follow_up(self, asked: Sequence[str]) -> bool:
+        """Make the searches and run the SQL that the model asked for; False if none of it was new."""
+        statements = self._tables.untried(asked)
+        queries = [] if self.request.urls else new_queries(filterfalse(is_sql, asked), self.asked)
+        pages = 0 if self._pointed else _PAGES_PER_FOLLOW_UP // (len(queries) or 1)
         try:
-            fresh = new_queries(queries, self.asked)
-            each = (
-                _PAGES_PER_QUERY if self._pointed else max(_PAGES_PER_FOLLOW_UP // (len(fresh) or 1), _PAGES_PER_QUERY)
-            )
-            self._pursue(fresh, _FOLLOW_UP_WEIGHT, each)
+            for sql in statements:
+                self._tables.run(sql, self.findings)
+            self._pursue(queries, _FOLLOW_UP_WEIGHT, max(pages, _PAGES_PER_QUERY))
             self._gatherer.collect()
         except BudgetError as error:
             self._stop(error)
+        return bool(statements or queries)
 
     def gather_for_sections(self, queries: Sequence[str]) -> None:
         """Search for these without letting them count in the ranking for the whole question."""
@@ -90,12 +97,17 @@ class Inquiry:
     def best(self) -> list[Passage]:
         return best_passages(self.findings, self._weights)
 
-    def offer_to_search(self) -> str:
-        """What tells the model that it may ask for more; nothing where only named pages are read."""
-        if self.request.urls:
-            return ""
-        offer = instructions.MAY_SEARCH.format(asked="; ".join(query[:80] for query in self.asked))
-        return f"{offer}\n{instructions.KEEP_PRIVATE}" if self.steps.has_documents and self.steps.has_web else offer
+    def offer(self, best: Sequence[Passage]) -> str:
+        """What tells the model that it may ask for more before it writes from `best`."""
+        chars = min(self.evidence_chars, self.steps.prompt_chars) // _SHARE_FOR_TABLES
+        offers = [self._tables.offer(self.request.question, best, self.findings, chars)]
+        if not self.request.urls and self.request.depth != "quick":
+            offers.append(instructions.MAY_SEARCH.format(asked="; ".join(query[:80] for query in self.asked)))
+            offers.append(instructions.KEEP_PRIVATE if self.steps.has_documents and self.steps.has_web else "")
+        return "\n".join(filter(None, offers))
+
+    def close(self) -> None:
+        self._tables.close()
 
     def _search_and_plan(self) -> None:
         """The question is searched and read while the model plans."""

@@ -135,6 +135,14 @@ something that you have only now learned? If so, do not write yet. Reply with on
 searches of 2 to 4 keywords, like ["...", "..."], and you will be asked again with the results. \
 Already searched: {asked}"""
 
+MAY_QUERY = """\
+The sources may show only some rows of the tables below. If the request needs a total, count, ranking or average over \
+a table, do not work it out yourself and do not write yet. Reply with only a JSON array of SQL, like ["SELECT ..."], \
+and the results will be added to the sources.
+<tables>
+{tables}
+</tables>"""
+
 KEEP_PRIVATE = "Searches go to a public search engine, so put nothing private from the user's files in them."
 
 CONTINUE = """\

@@ -9,7 +9,6 @@ from research_agent.reports import instructions, sections
 from research_agent.reports.assemble import Manuscript, assemble, numbered
 from research_agent.reports.inquiry import Inquiry
 from research_agent.reports.outline import MAX_SECTIONS, Outline, Section, read_outline
-from research_agent.reports.plan import new_queries
 from research_agent.reports.quotations import QUOTED_PASSAGES, quotation_blocks
 from research_agent.reports.report import Block, Report, sentences_of
 from research_agent.reports.request import ReportRequest
@@ -40,6 +39,8 @@ def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
             manuscript = sections.write_sections(outline, inquiry, _writer(inquiry)) if in_sections else _whole(inquiry)
     except BudgetError as error:
         inquiry.findings.cut_short = str(error)
+    finally:
+        inquiry.close()
     inquiry.findings.cut_short = inquiry.findings.cut_short or steps.cut_short or ""
     _add_notices(manuscript, request)
     if _is_of_no_use(manuscript) and not request.plan_only:
@@ -85,21 +86,17 @@ def _whole(inquiry: Inquiry) -> Manuscript:
 
 def _draft_after_searches(assignment: Assignment, inquiry: Inquiry, *, to_be_checked: bool = True) -> Draft:
     """The model's reply, once it has had the searches that it asks for."""
-    depth = inquiry.request.depth
-    left = _FOLLOW_UPS[depth]
+    left = _FOLLOW_UPS[inquiry.request.depth]
     for turn in count(1):
-        offer = inquiry.offer_to_search() if left > 0 and depth != "quick" else ""
-        asking = replace(assignment, name=f"{assignment.name}-{turn}", passages=inquiry.best(), closing=offer)
+        best = inquiry.best()
+        offer = inquiry.offer(best) if left else ""
+        asking = replace(assignment, name=f"{assignment.name}-{turn}", passages=best, closing=offer)
         draft = _writer(inquiry).draft(asking, to_be_checked=to_be_checked)
-        if draft.searches is None or left <= 0:
+        if draft.searches is None or not left:
             break
-        queries = [] if inquiry.request.urls else new_queries(draft.searches, inquiry.asked)
-        if not (queries or offer):
-            break
-        inquiry.follow_up(queries)
+        left = left - 1 if inquiry.follow_up(draft.searches) else 0
         if inquiry.findings.cut_short:
             break
-        left = left - 1 if queries else 0
     return draft
 
 

@@ -15,7 +15,7 @@ from research_agent.types import Language, Passage
 
 _LABEL_CHARS = 100
 _SMALLEST_PIECE = 40
-_FENCE = re.compile(r"<(?=\s*/?\s*(?:sources|sections|written))", re.IGNORECASE)
+_FENCE = re.compile(r"<(?=\s*/?\s*(?:sources|sections|tables|written))", re.IGNORECASE)
 _JUDGES_LINE = re.compile(r"^CLAIM(?= \d+:)", re.MULTILINE)
 _WRITE_IN: dict[Language, str] = {"ja": "日本語で書いてください。", "en": "Write in English."}
 _UNLESS_ASKED: dict[Language, str] = {

@@ -87,6 +87,15 @@ class ReportSteps:
 
         return self._step("docs", f"{limit} {query}", find, list[Passage])
 
+    def local_document(self, url: str) -> Document:
+        """The whole text of one of the user's documents. It can be large, so it is no step."""
+        assert self._index is not None
+        return self._index.document(url)
+
+    def query(self, sql: str, run: Callable[[str], list[Passage]]) -> list[Passage]:
+        """What `run` gives for a query over tables. Raises ToolError."""
+        return self._step("docs", sql, lambda: run(sql), list[Passage])
+
     def unreadable_documents(self) -> list[Skipped]:
         return self._unreadable
 
