@@ -20,7 +20,7 @@ PLAN_FOR_FILES = (
 
 _EVIDENCE = """\
 Evidence
-- Use only the sources. They were collected by keyword, so pass over those that are about something else. Never add \
+- Use only the sources. They are excerpts collected by keyword, so pass over those on something else. Never add \
 a fact, name or figure from memory, however sure you are.
 - End every sentence that states a fact with its source's number: [1], or [1][3] if it needs both. Each one is then \
 checked against that source, so keep names, figures, dates and hedges ("is said to", "plans to") as the source has \

@@ -29,7 +29,9 @@ def best_passages(findings: Findings, queries: Mapping[str, float]) -> list[Pass
         for rank, passage in _by_engine(findings.hits.get(query, []), [*ranked, *on_web]):
             worth[passage] += _ENGINE_WEIGHT * weight / (_FUSION + rank)
     fused = sorted(worth, key=lambda passage: -worth[passage])
-    return without_repeats(list(dict.fromkeys([*findings.results, *fused, *from_the_top(findings.passages)]))[:CANDIDATES])
+    return without_repeats(
+        list(dict.fromkeys([*findings.results, *fused, *from_the_top(findings.passages)]))[:CANDIDATES]
+    )
 
 
 def from_the_top(passages: Iterable[Passage]) -> list[Passage]:

@@ -109,7 +109,7 @@ def test_a_total_over_a_table_comes_from_sql_and_is_cited_with_its_query(cli, mo
     Path("docs").mkdir()
     Path("docs/出荷.csv").write_text("農場,出荷量\n" + "".join(f"第{n}農場,{n}\n" for n in range(1, 3001)), "utf-8")
     sql = 'SELECT sum("出荷量") AS "出荷量の合計" FROM t1'
-    model.will_reply("[]", '["SELECT nothing FROM t1"]', json.dumps([sql]), "出荷量の合計は4501500である。[1]")
+    model.will_reply("[]", '["SELECT weight FROM t1"]', json.dumps([sql]), "出荷量の合計は4501500である。[1]")
 
     outcome = cli("research", "出荷量の合計は？", "--docs", "docs", "--json")
 

@@ -236,3 +236,15 @@ def test_sites_and_a_date_in_the_requests_words_are_enforced():
 
     assert [(source.url, source.published) for source in report.sources] == [(SITES[0], "2025-01-01")]
     assert "(www.maff.go.jp, 2025-01-01)" in library.prompts_for("write")[0]
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_huge_page_is_used_in_part_unless_it_was_named(monkeypatch, named):
+    monkeypatch.setattr(gather, "MAX_PAGE_CHARS", 300)
+    library = Library(model=True)
+    url = library.publish("統計", f"{OTHER * 20}\n{FACT}")
+
+    report = research(QUESTION, library, urls=(url,) if named else ())
+
+    assert (FACT in library.prompts_for("write")[0]) == named
+    assert [item.url for item in report.skipped] == ([] if named else [url])
