@@ -8,6 +8,7 @@ from pathlib import Path
 from research_agent.errors import SetupError, ToolError
 from research_agent.i18n import tr
 from research_agent.reports.steps import ReportSteps
+from research_agent.runs.changes import digest
 from research_agent.runs.observations import ReportObservation
 from research_agent.runs.run import Run
 from research_agent.runs.workspace import Workspace, shown
@@ -46,7 +47,7 @@ class ReviseTools:
         from research_agent.reports.revising.history import START_KEY
         from research_agent.reports.revising.pipeline import revise
         from research_agent.reports.revising.start import Start, read_start
-        from research_agent.reports.saving import save_report
+        from research_agent.reports.saving import SAVED_KEY, save_report
 
         run, steps = self.run, self.new_steps()
         if not steps.has_model:
@@ -55,13 +56,14 @@ class ReviseTools:
             raise ToolError(tr("The instruction is empty."))
         format_of(file_path)
         start = run.remember(run.step_key + START_KEY, lambda: read_start(source, run.journal), Start)
+        in_place = self.workspace.resolve(file_path) == source
         if start.would_lose:
             loss = tr(
                 "{path} has changes that a revision cannot carry over (pictures, comments, footnotes, or "
                 "edits to a spreadsheet).",
                 path=shown(source),
             )
-            if self.workspace.resolve(file_path) == source.resolve():
+            if in_place:
                 raise ToolError(f"{loss} {tr('Save the revision under another name (-o FILE).')}")
             steps.note(loss)
         elif start.is_edited and source.suffix.lower() in (".docx", ".html", ".htm"):
@@ -69,6 +71,12 @@ class ReviseTools:
         if start.material.passages and not start.material.pages:
             steps.has_web &= self.web_was_asked_for
         report = revise(start, instruction, steps)
+        # A resumed run may find its own revision in the file.
+        is_unsaved = in_place and not run.has_finished(f"{run.step_key}{SAVED_KEY}{source}")
+        if is_unsaved and digest(source.read_bytes()) != start.file_digest:
+            raise ToolError(
+                tr("{path} was changed meanwhile, so it is left as it is. Revise it anew.", path=shown(source))
+            )
         self.viewer.pages.update(steps.pages)
         path, text = save_report(report, file_path, self.workspace, run), render_text(report)
         return ReportObservation(

@@ -221,6 +221,54 @@ def test_a_useless_reply_leaves_the_report_alone(cli, saved, revision):
     assert path.read_bytes() == before
 
 
+def test_an_edit_made_while_the_model_writes_is_not_overwritten(cli, saved):
+    def slow(prompt):
+        edit(path, TRAIN, NOTE + TRAIN)
+        return LONGER
+
+    path = saved("r.md", slow)
+
+    assert "changed meanwhile" in cli("revise", path, "貯蔵の話を足して").err
+    assert NOTE in path.read_text("utf-8")
+
+
+def test_a_revision_that_an_outage_stopped_is_resumed(cli, saved):
+    path = saved("r.md", Response("{}", status=401), LONGER)
+    assert cli("revise", path, "貯蔵の話を足して").code != 0
+
+    assert cli("runs", "resume", "last").code == 0
+    assert STORAGE in path.read_text("utf-8")
+
+
+def test_a_translation_gets_the_labels_of_its_language(cli, model, saved):
+    english = "Kitami grows more onions than any other city in the country, at 240,000 tonnes."
+    path = saved("r.md")
+
+    def translate_and_judge(prompt):
+        claims = re.findall(r"^CLAIM (\d+): (.*)", prompt, re.MULTILINE)
+        rulings = [{"id": int(n), "supported": text == english, "quote": HARVEST} for n, text in claims]
+        return json.dumps(rulings) if claims else f"# Onions of Kitami\n\n{english} [1]"
+
+    model.will_reply(translate_and_judge)
+
+    assert cli("revise", path, "英語で").code == 0
+    assert path.read_text("utf-8").startswith(f"# Onions of Kitami\n\n{english} [1]\n\n## Sources")
+
+
+def test_the_text_that_a_report_was_added_to_is_kept(cli, model, web):
+    path = Path("outputs/log.md")
+    path.parent.mkdir()
+    path.write_text(f"# 仕入れ日誌\n\n{NOTE}\n", "utf-8")
+    web.publish("北見の玉ねぎ", article(HARVEST, TRAIN, STORAGE))
+    model.will_reply(action("research", question="玉ねぎ", file_path="log.md", append=True, finish=True), FIRST)
+    assert cli("run", "玉ねぎを調べてlog.mdに追記").code == 0
+    model.will_reply(LONGER)
+
+    assert cli("revise", path, "貯蔵の話を足して").code == 0
+    assert path.read_text("utf-8").startswith(f"# 仕入れ日誌\n\n{NOTE}\n")
+    assert STORAGE in path.read_text("utf-8")
+
+
 def test_what_cannot_be_revised_says_why(cli, saved):
     path = saved("r.md", LONGER)
     Path("other.md").write_text("# よその報告\n\n本文。\n", "utf-8")

@@ -46,7 +46,7 @@ def read_edition(markdown: str, report: Report, extension: str, *, is_untouched:
         if unit.key not in ours or unit.key in typed or any(key_of(cell) in typed for row in unit.rows for cell in row)
     ]
     present = "\n".join(unit.key for unit in units)
-    removed = [] if is_untouched else [key_of(claim.text) for claim in report.claims]
+    removed = [] if is_untouched else [key_of(each.claim.text) for block in report.body for each in block.sentences]
     return Edition(units, by_hand, [key for key in removed if key not in present])
 
 

@@ -11,6 +11,7 @@ from research_agent.reports.report import Report
 from research_agent.reports.revising.edition import Edition, read_edition
 from research_agent.reports.revising.history import Material, find_origin, material_of
 from research_agent.reports.revising.readback import ReadBack, read_back
+from research_agent.runs.changes import digest
 from research_agent.runs.journal import Journal
 from research_agent.runs.workspace import shown
 
@@ -30,6 +31,7 @@ class Start:
     material: Material
     is_edited: bool
     would_lose: bool
+    file_digest: str
 
 
 def read_start(path: Path, journal: Journal) -> Start:
@@ -62,4 +64,4 @@ def _read(path: Path, journal: Journal) -> Start:
     if not edition.units:
         raise ToolError(tr("It has no text."))
     material = material_of(journal, origin)
-    return Start(origin.report, edition, material, not origin.is_untouched, has_more)
+    return Start(origin.report, edition, material, not origin.is_untouched, has_more, digest(content))
