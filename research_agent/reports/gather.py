@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, zip_longest
 
 from research_agent.documents.search.passages import split_passages
-from research_agent.documents.search.ranking import prepare_passages, rank_passages, score_passages
+from research_agent.documents.search.ranking import prepare_passages, rank_passages, score_passages, shortlist
 from research_agent.errors import BudgetError, ToolError, UserError
 from research_agent.i18n import tr
 from research_agent.reports.scope import allows_date, allows_site, require_site
@@ -24,8 +24,6 @@ SEARCH_SECONDS = 12.0
 LOCAL_PASSAGES = 60
 MAX_NAMED_PAGES = 30
 MAX_QUERY_CHARS = 400
-# Ranking takes about two seconds for this much Japanese. A page that the user names is taken whole.
-MAX_PAGE_CHARS = 1_000_000
 
 
 @dataclass
@@ -111,7 +109,7 @@ class Gatherer:
     def read_named(self, urls: Sequence[str]) -> None:
         """Read these pages, however long they take."""
         self._steps.note(tr("Reading {count} page(s)", count=min(len(urls), MAX_NAMED_PAGES)))
-        self._read(urls, MAX_NAMED_PAGES, whole=True)
+        self._read(urls, MAX_NAMED_PAGES)
         self._take(patient=True)
         reason = tr("A report reads at most {count} named pages.", count=MAX_NAMED_PAGES)
         self.findings.skipped += [Skipped(url, reason) for url in urls if canonical_url(url) not in self._seen]
@@ -145,12 +143,12 @@ class Gatherer:
 
         return self._steps.remember(f"late-search:{query}", bool, is_late)
 
-    def _read(self, urls: Sequence[str], limit: int, *, whole: bool = False) -> None:
+    def _read(self, urls: Sequence[str], limit: int) -> None:
         """Start on the first `limit` of `urls` that are new."""
         for url in urls:
             if limit > 0 and (canonical := canonical_url(url)) not in self._seen:
                 self._seen.add(canonical)
-                self._reading[url] = background(self._read_page, url, self.scope, whole)
+                self._reading[url] = background(self._read_page, url, self.scope, " ".join(self.findings.hits))
                 limit -= 1
 
     def _take(self, *, patient: bool = False) -> None:
@@ -202,15 +200,13 @@ class Gatherer:
                     return True
         return False
 
-    def _read_page(self, url: str, scope: SearchScope, whole: bool) -> _Page:
+    def _read_page(self, url: str, scope: SearchScope, queries: str) -> _Page:
+        """A huge page is narrowed to what may fit `queries`. One that the user named has none, and stays whole."""
         require_site(scope, url)
         document = self._steps.read(url, scope)
         if not allows_date(scope, document.published):
             raise ToolError(tr("It is dated {date}, before {since}.", date=document.published, since=scope.since))
-        if len(document.text) > MAX_PAGE_CHARS and not whole:
-            note = tr("Only its first {count:,} characters were used.", count=MAX_PAGE_CHARS)
-            document = replace(document, text=document.text[:MAX_PAGE_CHARS], notes=(*document.notes, note))
-        passages = split_passages(document)
+        passages = shortlist(queries, split_passages(document)) if queries else split_passages(document)
         if not passages:
             raise ToolError(tr("The page has no text."))
         prepare_passages(passages)

@@ -238,13 +238,10 @@ def test_sites_and_a_date_in_the_requests_words_are_enforced():
     assert "(www.maff.go.jp, 2025-01-01)" in library.prompts_for("write")[0]
 
 
-@pytest.mark.parametrize("named", [False, True])
-def test_a_huge_page_is_used_in_part_unless_it_was_named(monkeypatch, named):
-    monkeypatch.setattr(gather, "MAX_PAGE_CHARS", 300)
+def test_the_answer_at_the_end_of_a_huge_page_is_found():
     library = Library(model=True)
-    url = library.publish("統計", f"{OTHER * 20}\n{FACT}")
+    library.publish("Canals", "".join(f"# Lock {n}\nIt is deep.\n" for n in range(1500)) + "# Last\nOtters live here.")
 
-    report = research(QUESTION, library, urls=(url,) if named else ())
+    research("otters", library, depth="quick")
 
-    assert (FACT in library.prompts_for("write")[0]) == named
-    assert [item.url for item in report.skipped] == ([] if named else [url])
+    assert "Otters live here." in library.prompts[0]
