@@ -5,12 +5,16 @@ import functools
 import re
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
+from research_agent.network import is_local
 from research_agent.settings.providers import Endpoint
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
 
+# Gateways, hosts, and makers that the package does not know by their models' names.
+_SELLERS = ("openrouter", "groq", "aws", "perplexity", "zai", "minimax")
 # As in deepseek-r1:7b, which is not the hosted model of that name.
 _OLLAMA_TAG = re.compile(r":(?:latest|e?[\d.x]+[bm])\b", re.IGNORECASE)
 
@@ -43,9 +47,14 @@ def _entry(url: str, model: str) -> "ModelInfo | None":
         return None
     from genai_prices.data_snapshot import get_snapshot
 
-    bare = model.rpartition("/")[2]
-    guesses = [(model, None, url), (model, None, None), (bare, None, None)] * (not model.endswith(":free"))
-    for name, seller, address in (*guesses, *((model, seller, None) for seller in ("openrouter", "groq", "aws"))):
+    prices, bare = get_snapshot(), model.rpartition("/")[2]
+    guesses: list[tuple[str, str | None, str | None]] = [(model, seller, None) for seller in _SELLERS]
+    if not model.endswith(":free"):
+        guesses = [(model, None, url), (model, None, None), (bare, None, None), *guesses]
+    for name, seller, address in guesses:
         with contextlib.suppress(LookupError):
-            return get_snapshot().find_provider_model(name, None, seller, address)[1]
-    return None
+            return prices.find_provider_model(name, None, seller, address)[1]
+    if is_local(urlsplit(url).hostname or ""):  # where an open model's name is no sign of a bill
+        return None
+    on_sale = prices.find_provider(None, "openrouter", None).models
+    return next((entry for entry in on_sale if entry.id.partition("/")[2] == bare.lower()), None)

@@ -180,7 +180,7 @@ def set_up_a_model(settings: Settings | None = None) -> str:
         "Set OPENAI_API_KEY, name a provider as in --model ollama:qwen3, or set OPENAI_BASE_URL for another server; "
         "and leave out --no-model."
     )
-    return " ".join(filter(None, [step, settings.unused_keys_hint() if settings else None]))
+    return " ".join(filter(None, [settings.unused_keys_hint() if settings else None, step]))
 
 
 def _on_one_line(words: str) -> str:

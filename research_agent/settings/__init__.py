@@ -146,8 +146,10 @@ class Settings:
         if not ways:
             return None
         if self.openai_base_url:
-            return tr("Set, but used only if you unset OPENAI_BASE_URL and ask for it: {keys}.", keys=", ".join(ways))
-        return tr("Set, but used only if you ask for it: {keys}.", keys=", ".join(ways))
+            return tr(
+                "A key is set that is used only on request, without OPENAI_BASE_URL: {keys}.", keys=", ".join(ways)
+            )
+        return tr("A key is set that is used only on request: {keys}.", keys=", ".join(ways))
 
     @property
     def uses_web(self) -> bool:

@@ -236,6 +236,16 @@ def test_a_price_goes_by_the_name_whatever_the_address(name, known):
     assert (price.is_known, price.of(1000, 1000) > 0) == (known, known)
 
 
+def test_an_open_models_name_has_a_price_only_on_a_hosted_server():
+    assert price_of(load_settings(model="qwen3-8b", openai_base_url="https://host.test/v1")).is_known
+    assert not price_of(load_settings(model="qwen3-8b", openai_base_url="http://localhost:8080/v1")).is_known
+
+
+def test_with_a_base_url_a_prefix_is_sent_as_part_of_the_name(cli, model):
+    assert cli(*HELLO, "--model", "anthropic:claude").code == 0
+    assert sent(model, "model") == ["anthropic:claude"]
+
+
 def test_cached_tokens_and_long_prompts_have_their_own_prices():
     price = price_of(load_settings(openai_api_key=MODEL_KEY))
     assert price.of(100_000, 10_000, 50_000, 20_000) == pytest.approx(0.003 + 0.0005 + 0.0025 + 0.005)
