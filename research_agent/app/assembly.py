@@ -73,6 +73,8 @@ class Assembly:
     def do_report(self, job: ReportJob, request: ReportRequest) -> Ending:
         if self._model:
             background(self._model.client.sdk)
+        elif not self._settings.no_model and (hint := self._settings.unused_keys_hint()):
+            self._run.watcher.note(hint)
         research = self._research()
         return self._toolbox([]).do_alone(
             "research",
