@@ -76,7 +76,7 @@ def read_file(path: Path, home: Path | None = None) -> Document:
 
 def installed_extras() -> str:
     """Changes when an extra is installed or removed, and with it what can be read."""
-    return " ".join(module for module in ("anydoc", "rapidocr") if importlib.util.find_spec(module))
+    return " ".join(module for module in ("anydoc", "xlrd", "rapidocr") if importlib.util.find_spec(module))
 
 
 def warm_up() -> None:

@@ -1,5 +1,7 @@
-"""Older Office files, OpenDocument, RTF and EPUB, with the `legacy` extra."""
+"""Older Office files, OpenDocument and RTF, with the `legacy` extra."""
 
+import importlib.util
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +9,7 @@ from research_agent.documents.readers import limits
 from research_agent.documents.readers.grids import table_lines
 from research_agent.documents.readers.lines import body_line, heading_line, one_line, place_line
 from research_agent.documents.readers.numerals import numeral
+from research_agent.documents.readers.symbols import as_drawn
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 from research_agent.types import Document
@@ -17,16 +20,26 @@ _NUMBER_STYLES = {
     "lower_roman": "lowerRoman",
     "upper_roman": "upperRoman",
 }
+_RTF_FORMATTING = rb"(?:[\r\n]|\\[a-z]++-?\d*+| (?=\\)){0,40}+ ?[\r\n]{0,2}"
+_RTF_HIDDEN = re.compile(rb"(?<!\\)\\v(?![a-z])")
+_RTF_RAISED = re.compile(rb"((?<!\\)\\super(?![a-z])%b)(?=-?\d)" % _RTF_FORMATTING)
+_RTF_SYMBOL_FONT = re.compile(rb"\{\\f(\d+)\\[^;]{0,200}[ }]Symbol[;{]")
 
 
 def read_legacy(data: bytes, url: str) -> Document:
     encrypted = tr("The Office file is encrypted; save a copy without the password.")
     if "EncryptedPackage".encode("utf_16_le") in data:  # a newer file with a password is kept in the old container
         raise ToolError(encrypted)
-    try:
-        import anydoc
-    except ImportError:
-        raise limits.MissingExtraError(tr("It is an older Office, OpenDocument, RTF or EPUB file."), "legacy") from None
+    if not all(map(importlib.util.find_spec, ("anydoc", "xlrd"))):
+        raise limits.MissingExtraError(tr("It is an older Office, OpenDocument or RTF file."), "legacy")
+    import anydoc
+
+    kind = anydoc.format_from_bytes(data)
+    if kind == "xlsx" and not data.startswith(b"PK"):
+        from research_agent.documents.readers.xls import read_xls
+
+        return read_xls(data, url)
+    data = _rtf_as_it_appears(data) if kind == "rtf" else data
     try:
         # Unlike its Markdown functions, this one has no way to send the file to a service.
         parsed = anydoc.to_document(data)
@@ -36,10 +49,29 @@ def read_legacy(data: bytes, url: str) -> Document:
         raise ToolError(tr("It is too large or too deeply nested ({limit}).", limit=error.limit)) from error
     except anydoc.ConvertError as error:
         raise ToolError(tr("It is a damaged Office file, or one of an unknown kind.")) from error
-    reader = _Reader([note.id for note in parsed.notes], anydoc.format_from_bytes(data) in ("xlsx", "ods"))
+    reader = _Reader([note.id for note in parsed.notes], kind in ("xlsx", "ods"))
     lines = list(reader.lines(parsed.blocks))
     lines += [f"^{n} {' '.join(reader.lines(note.blocks))}" for n, note in enumerate(parsed.notes, 1)]
-    return Document(url, "", "\n".join(lines), tuple(reader.links))
+    caveat = tr(
+        "In this old format, raised digits, symbols and hidden text read as ordinary text. "
+        "Save it as docx or pptx to be sure of them."
+    )
+    return Document(url, "", "\n".join(lines), tuple(reader.links), notes=(caveat,) if kind in ("doc", "ppt") else ())
+
+
+def _rtf_as_it_appears(data: bytes) -> bytes:
+    """anydoc knows struck text, but neither hidden nor raised text, nor the Symbol font."""
+    data = _RTF_HIDDEN.sub(rb"\\strike", data)
+    data = _RTF_RAISED.sub(rb"\1^", data)
+    for font in _RTF_SYMBOL_FONT.findall(data)[:4]:
+        data = re.sub(rb"(\\f%b(?!\d)%b)([A-Za-z]{1,9})(?=[\\}\r\n])" % (font, _RTF_FORMATTING), _in_greek, data)
+    return data
+
+
+def _in_greek(found: re.Match[bytes]) -> bytes:
+    return (
+        found[1] + b"{\\uc0" + b"".join(b"\\u%d" % ord(each) for each in as_drawn(found[2].decode(), "Symbol")) + b"}"
+    )
 
 
 class _Reader:

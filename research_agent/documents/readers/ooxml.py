@@ -54,16 +54,19 @@ class Package:
         limits.check_unpacked(self._unpacked, limits.MAX_UNPACKED_BYTES)
         return self._archive.open(member)
 
-    def part(self, name: str) -> Any:
-        """The root of an XML part, or an empty element if there is no such part."""
-        if name not in self:
-            return etree.Element("missing")
-        size = self._members[name.lower()].file_size
+    def read(self, name: str) -> bytes:
+        size = self._members[name.lower()].file_size if name in self else 0
         self._parsed += size
         limits.check_unpacked(size, limits.MAX_TEXT_BYTES)
         limits.check_unpacked(self._parsed, limits.MAX_PARSED_BYTES)
         with self.open(name) as stream:
-            root = parse_xml(stream.read(size))
+            return stream.read(size)
+
+    def part(self, name: str) -> Any:
+        """The root of an XML part, or an empty element if there is no such part."""
+        if name not in self:
+            return etree.Element("missing")
+        root = parse_xml(self.read(name))
         etree.strip_elements(root, "{*}Fallback")  # second copies, for older programs
         return root
 

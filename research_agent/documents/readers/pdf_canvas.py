@@ -25,6 +25,7 @@ _STRING_OR_PATH = re.compile(
 )
 _MAX_PATHS = 5000  # in one stream; the rest are taken to be a drawing
 _MAX_PATH_WORDS = 3000
+_STAND_INS = ("OpenSymbol", "StandardSymbolsPS", "StandardSymL")  # for Symbol; they have no Latin letters
 _THIN = 2.5  # points
 _UNREADABLY_SMALL = 0.5
 _EVERYWHERE = Box(-math.inf, -math.inf, math.inf, math.inf)
@@ -297,7 +298,10 @@ def _character(font: Any, cid: int) -> str:
         text = str(font.to_unichr(cid))
     except PDFUnicodeNotDefined:
         text = UNKNOWN
-    if not is_symbol_font(name := str(font.fontname)):
+    name = str(font.fontname)
+    if text.isascii() and text.isalpha() and name.endswith(_STAND_INS):
+        return as_drawn(text, "Symbol")
+    if not is_symbol_font(name):
         return UNKNOWN if text == "\x00" else text
     # Where the font does not say what it draws, pdfminer has guessed at Latin letters.
     if not font.is_multibyte() and not font.unicode_map and _is_latin_guess(font, cid):

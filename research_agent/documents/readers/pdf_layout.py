@@ -7,9 +7,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from research_agent.documents.readers.lines import LIST_MARK, is_wide, rejoin
+from research_agent.documents.readers.pdf_aligned import aligned_tables
 from research_agent.documents.readers.pdf_lines import Box, Glyph, Line, follows, lines_of, without_overprints
+from research_agent.documents.readers.pdf_ruled import ruled_tables
 from research_agent.documents.readers.pdf_strokes import with_fractions, without_struck
-from research_agent.documents.readers.pdf_tables import aligned_tables, ruled_tables
 
 FULL_STOPS = "。．.!?！？:："
 _RUBY = re.compile("[ぁ-ゖァ-ー ]+")

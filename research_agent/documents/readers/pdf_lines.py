@@ -248,7 +248,7 @@ def _fits(line: Line, pieces: list[Line]) -> bool:
         if line.span.overlap(piece.span) > 0:
             middles = sorted(sum(_span(each, line.vertical)[:2]) / 2 for each in piece.glyphs if each.text.strip())
             spans = (_span(glyph, line.vertical) for glyph in line.glyphs if glyph.text.strip())
-            if any(bisect.bisect(middles, span.start) != bisect.bisect(middles, span.end) for span in spans):
+            if not all(_is_free(span, middles) for span in spans):
                 return False
     return True
 
@@ -257,9 +257,14 @@ def joined(pieces: list[Line]) -> Line:
     if len(pieces) == 1:
         return pieces[0]
     vertical = pieces[0].vertical
-    glyphs = [glyph for piece in pieces for glyph in piece.glyphs]
-    inked = sorted((glyph for glyph in glyphs if glyph.text.strip()), key=lambda glyph: _span(glyph, vertical).start)
-    return make_line(inked, vertical)
+    placed = sorted((_span(glyph, vertical), glyph) for piece in pieces for glyph in piece.glyphs)
+    middles = sorted((span.start + span.end) / 2 for span, glyph in placed if glyph.text.strip())
+    # A space may only have kept room for another piece.
+    return make_line([glyph for span, glyph in placed if glyph.text.strip() or _is_free(span, middles)], vertical)
+
+
+def _is_free(span: Span, middles: list[float]) -> bool:
+    return bisect.bisect(middles, span.start) == bisect.bisect(middles, span.end)
 
 
 def _text(run: list[Glyph], vertical: bool, size: float) -> str:

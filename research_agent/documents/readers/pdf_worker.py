@@ -17,11 +17,12 @@ from research_agent.documents.readers.pdf_annotations import Annotations, pdf_te
 from research_agent.documents.readers.pdf_canvas import UNKNOWN, Canvas, Painter
 from research_agent.documents.readers.pdf_flow import page_texts
 from research_agent.documents.readers.pdf_layout import Block, page_blocks
+from research_agent.documents.readers.stated import iso_date
 from research_agent.documents.readers.workers import Message, serve
 from research_agent.text.plain import squash
 
 _NO_REAL_TITLE = re.compile(r"^Microsoft \w+ - |\.\w{2,4}$|^(untitled|無題|slide|スライド|PowerPoint)", re.IGNORECASE)
-_PUBLISHED = re.compile(rb"prism:(?:publicationDate|coverDate)(?:>|=.)(\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d)")
+_PUBLISHED = re.compile(rb"prism:(?:publicationDate|coverDate)(?:>|=.)([-\d]{10})")
 _STAMP_GLYPHS = 40  # a page number or a scanner's name
 _OUTLINED_LETTERS = 100
 _MAX_BOOKMARKS = 5000
@@ -89,7 +90,7 @@ def _published(document: PDFDocument) -> str | None:
     """As a journal states it. When the file was made says nothing about that."""
     with contextlib.suppress(Exception):
         if found := _PUBLISHED.search(stream_value(document.catalog["Metadata"]).get_data()):
-            return found[1].decode()
+            return iso_date(found[1].decode())
     return None
 
 

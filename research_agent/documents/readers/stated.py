@@ -35,6 +35,14 @@ def stated_date(text: str) -> str | None:
     return None
 
 
+def iso_date(text: str) -> str | None:
+    """The whole date that `text` starts with, if it does."""
+    try:
+        return date.fromisoformat(text.strip()[:10]).isoformat()
+    except ValueError:
+        return None
+
+
 def number_ranges(numbers: Iterable[int]) -> str:
     """`2-4, 7`."""
     runs = [[n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])]

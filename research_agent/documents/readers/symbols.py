@@ -1,5 +1,6 @@
 """Symbol and Wingdings draw their own pictures in the place of letters: "m" in Symbol is μ."""
 
+import functools
 import re
 
 
@@ -31,6 +32,7 @@ _DECORATION = re.compile(r"^[a-z]{6}\+|[ -]|(?:mt|regular|,.*)$")
 _PRIVATE = 0xF000
 
 
+@functools.lru_cache(maxsize=256)
 def is_symbol_font(font: str) -> bool:
     return _DECORATION.sub("", font.lower()) in _FONTS
 
