@@ -5,9 +5,12 @@ import zlib
 _CID_FONT = (
     "<< /Subtype /Type0 /BaseFont /HeiseiMin-W3 /Encoding /UniJIS-UCS2-{} /DescendantFonts [<< /Subtype /CIDFontType0 "
     "/BaseFont /HeiseiMin-W3 /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >> "
-    "/FontDescriptor << /FontBBox [0 -120 1000 880] >> >>] >>"
+    "/FontDescriptor << /FontBBox [0 -120 1000 880] >> /W [1 632 500] >>] >>"
 )
-_FONTS = f"/E << /Subtype /Type1 /BaseFont /Courier >> /H {_CID_FONT.format('H')} /V {_CID_FONT.format('V')}"
+_FONTS = (
+    "/E << /Subtype /Type1 /BaseFont /Courier >> /S << /Subtype /Type1 /BaseFont /Symbol >> "
+    f"/H {_CID_FONT.format('H')} /V {_CID_FONT.format('V')}"
+)
 
 
 def page(*lines, vertical=False):
@@ -21,14 +24,23 @@ def page(*lines, vertical=False):
     return "\n".join(commands).encode()
 
 
-def pdf(*pages, trailer="", packed=False):
-    """A PDF of these pages' commands; `packed` says that they are deflated already."""
+def text(x, y, words, size=10, font="H"):
+    """In the font H, a Japanese character is `size` wide and an ASCII one half of that."""
+    code = words.encode("utf_16_be" if font in "HV" else "latin_1").hex()
+    return f"BT /{font} {size} Tf {x} {y} Td <{code}> Tj ET\n".encode()
+
+
+def pdf(*pages, trailer="", packed=False, entries="", resources="", catalog=""):
+    """A PDF of these pages' commands; `packed` says that they are deflated already. `entries` are each page's."""
     kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
-    objects = [b"<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>".encode()]
+    objects = [
+        f"<< /Type /Catalog /Pages 2 0 R {catalog} >>".encode(),
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>".encode(),
+    ]
     for n, commands in enumerate(pages):
         stream = commands if packed else zlib.compress(commands)
-        resources = f"/MediaBox [0 0 600 800] /Resources << /Font << {_FONTS} >> >>"
-        objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {4 + 2 * n} 0 R >>".encode())
+        settings = f"/MediaBox [0 0 600 800] /Resources << /Font << {_FONTS} >> {resources} >> {entries}"
+        objects.append(f"<< /Type /Page /Parent 2 0 R {settings} /Contents {4 + 2 * n} 0 R >>".encode())
         objects.append(b"<< /Filter /FlateDecode /Length %d >>\nstream\n%b\nendstream" % (len(stream), stream))
     data, table = bytearray(b"%PDF-1.4\n"), b""
     for number, body in enumerate(objects, 1):

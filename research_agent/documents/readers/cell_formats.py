@@ -40,7 +40,7 @@ def shown_number(stored: str, code: str, from_1904: bool = False) -> str:
 
 
 def formatted(value: float | str, code: str) -> str:
-    from xlfmt import format_value  # type: ignore[import-untyped, unused-ignore]
+    from xlfmt import format_value
 
     return str(format_value(value, code.replace("G/標準", "General"))).strip()
 

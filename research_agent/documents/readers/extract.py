@@ -12,7 +12,6 @@ from urllib.parse import unquote
 
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.lines import one_line
-from research_agent.documents.readers.stated import stated_date
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 from research_agent.text.plain import decode, shorten
@@ -95,6 +94,8 @@ def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: in
         raise ToolError(tr("It is empty."))
     suffix = PurePosixPath(_file_name(url)).suffix.lower()
     if file := _read_binary(data, url, home):
+        from research_agent.documents.readers.stated import stated_date
+
         links = tuple(dict.fromkeys(link for link in file.links if _is_web(link)))[:_MAX_LINKS]
         document = replace(file, links=links, published=file.published or stated_date(file.text))
     elif content_type.lower().startswith("message/rfc822") or (suffix == ".eml" and not data.lstrip().startswith(b"<")):

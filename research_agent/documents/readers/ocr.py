@@ -52,7 +52,9 @@ def read_image(data: bytes, url: str, home: Path | None) -> Document:
     return Document(url, "", "\f".join(texts), notes=tuple(notes))
 
 
-def recognise(data: bytes, pages: list[int], url: str, home: Path | None) -> tuple[dict[int, str], list[str]]:
+def recognise(
+    data: bytes, pages: list[int], url: str, home: Path | None, *, has_other_text: bool = False
+) -> tuple[dict[int, str], list[str]]:
     """The text of those pages of a PDF or image that have any, and the notes for the user."""
     digest = hashlib.sha256(data).hexdigest()
     most = limits.MAX_OCR_WEB_PAGES if url.lower().startswith(("http://", "https://")) else limits.MAX_OCR_PAGES
@@ -72,6 +74,8 @@ def recognise(data: bytes, pages: list[int], url: str, home: Path | None) -> tup
                 with contextlib.suppress(OSError):
                     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
                     replace_file(file, texts[page].encode())
+    if not texts and not has_other_text:
+        raise limits.OutOfTimeError(tr("OCR failed or ran out of time."))
     found = {page: text for page, text in texts.items() if text}
     notes = []
     if numbers := number_ranges(found):

@@ -27,7 +27,7 @@ def _engine() -> Any:
 
 def _picture(data: bytes, page: int) -> Image.Image:
     if b"%PDF-" in data[:1024]:
-        import pypdfium2  # type: ignore[import-untyped, unused-ignore]
+        import pypdfium2
 
         with pypdfium2.PdfDocument(data) as document:
             sheet = document[page - 1]

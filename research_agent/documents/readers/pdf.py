@@ -33,7 +33,7 @@ def read_pdf(data: bytes, url: str, home: Path | None) -> Document:
     notes: list[str] = []
     if scans := sorted(pages["picture"] + pages["unmapped"]):
         if ocr.is_installed():
-            recognised, notes = ocr.recognise(data, scans, url, home)
+            recognised, notes = ocr.recognise(data, scans, url, home, has_other_text=any(texts))
             for number, text in recognised.items():
                 texts[number - 1] = _with_recognised(texts[number - 1], text)
         elif not any(texts):

@@ -67,7 +67,7 @@ def _beside_its_label(text: str, box: Box, glyphs: list[Glyph]) -> Glyph:
     left, right = box.left + 0.1 * min(box.right - box.left, 20), box.right - 0.1 * min(box.right - box.left, 20)
     if label is None:
         return Glyph(f" {text} ", left, box.top - min(box.top - box.bottom, 10), right, box.top, len(glyphs))
-    order = label.order + (0.5 if label.left <= box.left else -0.5) + box.left / 1e6
+    order = label.order + (0.25 if label.left <= box.left else -0.25) + box.left / 1e6
     return Glyph(f" {text} ", left, label.bottom, right, label.top, order)
 
 

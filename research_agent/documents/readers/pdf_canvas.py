@@ -63,6 +63,7 @@ class Canvas(PDFTextDevice):
         self._invisible: list[Glyph] = []
         self._outer_pens: list[_Pen] = []
         self._render_mode = 0
+        self._ink: _Colour = None
 
     def begin_page(self, page: Any, ctm: Matrix) -> None:
         self.matrix = ctm
@@ -136,6 +137,7 @@ class Canvas(PDFTextDevice):
 
     def render_string(self, textstate: Any, seq: Any, ncs: Any, graphicstate: Any) -> None:
         self._render_mode = textstate.render
+        self._ink = self._colour(graphicstate) if textstate.render == 0 else None
         super().render_string(textstate, seq, ncs, graphicstate)
 
     def render_char(
@@ -149,7 +151,10 @@ class Canvas(PDFTextDevice):
         ncs: Any,
         graphicstate: Any,
     ) -> float:
-        advance: float = font.char_width(cid) * fontsize * scaling
+        text, width = _character(font, cid), font.char_width(cid)
+        if not width and is_symbol_font(str(font.fontname)):  # pdfminer looked for the width of a Latin letter
+            width = font.widths.get(text, 550) / 1000
+        advance: float = width * fontsize * scaling
         if font.is_vertical():
             across, down = font.char_disp(cid)
             left = -fontsize * (0.5 if across is None else across / 1000)
@@ -157,14 +162,15 @@ class Canvas(PDFTextDevice):
             outline = (left, top + advance, left + fontsize, top)
         else:
             outline = (0, rise - DESCENT * fontsize, advance, rise + (1 - DESCENT) * fontsize)
-        glyph = placed(_character(font, cid), outline, matrix, len(self.glyphs))
+        glyph = _placed(text, outline, matrix, len(self.glyphs))
+        glyph = glyph._replace(is_vertical=True) if font.is_vertical() else glyph
         is_tiny = max(glyph.height, glyph.right - glyph.left) < _UNREADABLY_SMALL and font.hscale == 0.001
         if self.pen.clip.holds(*glyph.centre) and not is_tiny and not any(self.marked_off):
             if self._render_mode == 3 or (self.pen.alpha == 0 and self._render_mode == 0):
                 self._invisible.append(glyph._replace(order=len(self._invisible)))
             else:
                 self.glyphs.append(glyph)
-                self._colours.append(self._colour(graphicstate) if self._render_mode == 0 else None)
+                self._colours.append(self._ink)
         return advance
 
     def _colour(self, state: Any) -> _Colour:
@@ -181,10 +187,13 @@ class Canvas(PDFTextDevice):
         return tuple((1 - part) * (1 - parts[3]) for part in parts[:3]) if len(parts) == 4 else parts
 
 
-def placed(text: str, outline: tuple[float, float, float, float], matrix: Matrix, order: float) -> Glyph:
+def _placed(text: str, outline: tuple[float, float, float, float], matrix: Matrix, order: float) -> Glyph:
     """The glyph that `outline` becomes on the page. One at an odd angle keeps its own width and height."""
+    a, b, c, d, e, f = matrix
+    left, bottom, right, top = a * outline[0] + e, d * outline[1] + f, a * outline[2] + e, d * outline[3] + f
+    if not (b or c) and left <= right and bottom <= top:  # as nearly all are
+        return Glyph(text, left, bottom, right, top, order)
     box = Box(*apply_matrix_rect(matrix, outline))
-    a, b, c, d, *_ = matrix
     sign = -1 if outline[2] < outline[0] else 1
     angle = math.degrees(math.atan2(sign * b, sign * a))
     turn = round(angle / 90) * 90

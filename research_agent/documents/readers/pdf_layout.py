@@ -37,7 +37,10 @@ def page_blocks(glyphs: list[Glyph], strokes: list[Box], page: Box) -> list[Bloc
     blocks = []
     for turn, turned in sorted(_by_turn(without_overprints(glyphs)).items(), key=lambda each: -len(each[1])):
         if turn:
-            turned = [Glyph(glyph.text, *Box(*glyph[1:5]).upright(turn), glyph.order) for glyph in turned]
+            turned = [
+                Glyph(glyph.text, *Box(*glyph[1:5]).upright(turn), glyph.order, 0, glyph.is_vertical)
+                for glyph in turned
+            ]
         rules = [] if turn % 90 else [stroke.upright(turn) for stroke in strokes]
         tables, rest = ruled_tables(with_fractions(without_struck(turned, rules), rules), rules)
         usual = statistics.median(glyph.height for glyph in turned)

@@ -59,6 +59,7 @@ class Glyph(NamedTuple):
     top: float
     order: float = 0
     turn: int = 0
+    is_vertical: bool = False  # its font is one for vertical writing
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -109,14 +110,16 @@ class Line:
 
 def without_overprints(glyphs: list[Glyph]) -> list[Glyph]:
     """Bold and shadows are often faked by drawing the text again, slightly aside."""
-    seen: defaultdict[tuple[str, float], list[Glyph]] = defaultdict(list)
+    seen: defaultdict[tuple[str, float], list[tuple[float, float]]] = defaultdict(list)
     kept = []
     for glyph in glyphs:
         across, up = 0.25 * (glyph.right - glyph.left), min(0.2 * glyph.height, 4)
-        bands = {(glyph.top - up) // 8, (glyph.top + up) // 8}
-        others = (other for band in bands for other in seen[glyph.text, band][-_LOOKBACK:])
-        if not any(abs(other.left - glyph.left) < across and abs(other.top - glyph.top) < up for other in others):
-            seen[glyph.text, glyph.top // 8].append(glyph)
+        others = seen[glyph.text, glyph.top // 8]
+        if not [
+            1 for left, top in others[-_LOOKBACK:] if abs(left - glyph.left) < across and abs(top - glyph.top) < up
+        ]:
+            for band in {(glyph.top - up) // 8, (glyph.top + up) // 8}:
+                seen[glyph.text, band].append((glyph.left, glyph.top))
             kept.append(glyph)
     return kept
 
@@ -180,6 +183,8 @@ def _span(glyph: Glyph, vertical: bool) -> Span:
 
 
 def follows(last: Glyph, glyph: Glyph, vertical: bool) -> bool:
+    if not vertical and glyph.top == last.top and glyph.left >= last.right:  # as nearly all do
+        return True
     a, b = _span(last, vertical), _span(glyph, vertical)
     overlap = min(a.far, b.far) - max(a.near, b.near)
     return overlap > 0.3 * min(a.far - a.near, b.far - b.near) and b.end > a.start + 0.1 * (a.end - a.start)
@@ -188,7 +193,7 @@ def follows(last: Glyph, glyph: Glyph, vertical: bool) -> bool:
 def _runs(glyphs: list[Glyph]) -> Iterator[tuple[list[Glyph], bool]]:
     n = 0
     while n < len(glyphs):
-        vertical = _starts_vertical(glyphs[n : n + 3])
+        vertical = _starts_vertical(glyphs[n : n + 4])
         run = [glyphs[n]]
         n += 1
         while n < len(glyphs) and (follows(run[-1], glyphs[n], vertical) or _is_inset(run[-1], glyphs[n], vertical)):
@@ -198,11 +203,13 @@ def _runs(glyphs: list[Glyph]) -> Iterator[tuple[list[Glyph], bool]]:
 
 
 def _starts_vertical(glyphs: list[Glyph]) -> bool:
-    if len(glyphs) < 2 or not any(is_wide(glyph.text) for glyph in glyphs):
+    if len(glyphs) < 2 or not any(is_wide(glyph.text) for glyph in glyphs[:3]):
         return False
-    first, second, third = glyphs[0], glyphs[1], glyphs[-1]
+    first, second, third = glyphs[0], glyphs[1], glyphs[:3][-1]
     goes_down = follows(first, second, True) and not follows(first, second, False)
-    return goes_down and (third is second or not follows(second, third, False))
+    # Characters that all have room between them are the column of a table.
+    is_close = first.is_vertical or any(abs(a.bottom - b.top) < 0.35 * a.height for a, b in pairwise(glyphs))
+    return goes_down and is_close and (third is second or not follows(second, third, False))
 
 
 def _is_inset(last: Glyph, glyph: Glyph, vertical: bool) -> bool:

@@ -17,7 +17,7 @@ from research_agent.documents.readers.pdf_annotations import Annotations, pdf_te
 from research_agent.documents.readers.pdf_canvas import UNKNOWN, Canvas, Painter
 from research_agent.documents.readers.pdf_flow import page_texts
 from research_agent.documents.readers.pdf_layout import Block, page_blocks
-from research_agent.documents.readers.stated import iso_date
+from research_agent.documents.readers.page_data import iso_date
 from research_agent.documents.readers.workers import Message, serve
 from research_agent.text.plain import squash
 

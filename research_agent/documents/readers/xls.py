@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 import xlrd  # type: ignore[import-untyped, unused-ignore]
+from xlrd.formatting import std_format_strings  # type: ignore[import-untyped, unused-ignore]
 
 from research_agent.documents.readers.cell_formats import BUILT_IN, shown_number
 from research_agent.documents.readers.lines import superscript
@@ -59,6 +60,7 @@ def _text(book: Any, cell: Any, runs: list[tuple[int, int]]) -> str:
         return "TRUE" if cell.value else "FALSE"
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return str(xlrd.error_text_from_code[cell.value])
-    # xlrd has American dollars for the built-in currency formats.
-    code = BUILT_IN.get(style.format_key) or book.format_map[style.format_key].format_str or ""
+    code = book.format_map[style.format_key].format_str or ""
+    if code in ("", "General", std_format_strings.get(style.format_key)):  # xlrd's built-in formats are American
+        code = BUILT_IN.get(style.format_key, code)
     return shown_number(repr(cell.value), code, bool(book.datemode))
