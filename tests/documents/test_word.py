@@ -66,6 +66,7 @@ STYLES = '<style styleId="Old"><rPr><strike/></rPr></style><style styleId="Older
         (f"<sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent>{r('入力')}</sdtContent></sdt>", ""),
         (r("10") + r("-", RAISED) + r("12", RAISED), "10^-12"),
         (r("10") + r("4", '<position val="6"/>'), "10^4"),
+        (r("人口") + r("1", RAISED) + r("500"), "人口^1 500"),
         (r("30m") + r("2", RAISED), "30m²"),
         (r("1") + m("f", num="2", den="3"), "1 2/3"),
         (m("f", num="a+b", den="2"), "(a+b)/2"),

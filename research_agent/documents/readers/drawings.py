@@ -7,10 +7,10 @@ from typing import Any
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.cell_formats import shown_number
 from research_agent.documents.readers.grids import table_lines
-from research_agent.documents.readers.lines import body_line, one_line, subscript, superscript
+from research_agent.documents.readers.lines import body_line, one_line
 from research_agent.documents.readers.numerals import numeral
 from research_agent.documents.readers.ooxml import Package, attribute, formula_text, is_true, tag, whole_number
-from research_agent.documents.readers.symbols import as_drawn
+from research_agent.documents.readers.symbols import as_drawn, shifted
 
 _NUMBER_STYLES = {
     "alphaLc": "lowerLetter",
@@ -66,9 +66,8 @@ def _paragraph_text(paragraph: Any) -> str:
             text = child.findtext("{*}t") or ""
             font = child.find("{*}rPr/{*}sym" if "\uf000" <= text[:1] <= "\uf0ff" else "{*}rPr/{*}latin")
             text = as_drawn(text, attribute(font, "typeface"))
-            if shift := whole_number(attribute(style, "baseline").rstrip("%")):
-                text = (superscript if shift > 0 else subscript)(text, parts[-1])
-            parts.append(text)
+            shift = whole_number(attribute(style, "baseline").rstrip("%"))
+            parts.append(shifted(text, "superscript" if shift > 0 else "subscript" if shift else "", parts[-1]))
     return "".join(parts)
 
 

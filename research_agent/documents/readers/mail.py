@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import email
+import email.errors
 import email.header
 import email.policy
 import email.utils
@@ -24,6 +25,13 @@ ReadPart = Callable[[bytes, str, str], Document]
 
 def read_mail(data: bytes, url: str, read_part: ReadPart) -> Document:
     limits.check_count(data.lower().count(b"\ncontent-type:"), limits.MAX_MAIL_PARTS, tr("parts"))
+    try:
+        return _read(data, url, read_part)
+    except (email.errors.MessageError, ValueError, LookupError, RecursionError) as error:
+        raise ToolError(tr("The mail is damaged.")) from error
+
+
+def _read(data: bytes, url: str, read_part: ReadPart) -> Document:
     # The older parser, since the newer one garbles the Windows characters (①髙) of Japanese headers.
     message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8), policy=email.policy.compat32)
     subject = _header(message, "Subject")

@@ -26,7 +26,8 @@ _DAMAGE = (
     EOFError,
     RuntimeError,
     ValueError,
-    IndexError,
+    LookupError,
+    AttributeError,
     OSError,
 )
 

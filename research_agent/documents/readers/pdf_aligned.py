@@ -68,7 +68,11 @@ def _with_columns_joined(lines: list[Line]) -> list[Line]:
         widths = [[line.span.length / (line.size or 1) for line in level] for level in block]
         is_narrow = statistics.median(each[0] for each in widths) <= 9
         is_prose = 2 * sum(sum(width > 10 for width in each) > 1 for each in widths) > len(block)
-        if is_narrow and not is_prose and _aligned_table(made := [joined(level) for level in block]):
+        made = [joined(level) for level in block] if is_narrow and not is_prose else []
+        are_pairs = (
+            len(block) == 2 and max(map(max, widths)) < 10 and all(level[0].text[0].isalpha() for level in block)
+        )
+        if made and (are_pairs or _aligned_table(made)):
             rows += made
             taken |= {id(line) for level in block for line in level}
     return rows + [line for line in lines if id(line) not in taken]

@@ -12,7 +12,8 @@ from research_agent.documents.readers.pdf_lines import Box, Glyph, Line, follows
 from research_agent.documents.readers.pdf_ruled import ruled_tables
 from research_agent.documents.readers.pdf_strokes import with_fractions, without_struck
 
-FULL_STOPS = "。．.!?！？:："
+_NEVER_LAST = "、，,はがをにの"
+_FULL_STOPS = "。．.!?！？:："
 _RUBY = re.compile("[ぁ-ゖァ-ー ]+")
 _NEIGHBOURS = 4
 _DOWNWARDS = 270
@@ -29,7 +30,7 @@ class Block:
     edge: float = 1  # how far it stands from the top or bottom of the page, in pages; 1 unless it is set apart there
     is_spread: bool = False  # it is in several pieces, across the page
     is_last: bool = False  # nothing stands under it
-    is_cut_off: bool = False  # it stops at the margin, in the middle of a sentence
+    is_cut_off: bool = False  # it stops in the middle of a sentence
 
 
 def page_blocks(glyphs: list[Glyph], strokes: list[Box], page: Box) -> list[Block]:
@@ -76,7 +77,8 @@ def _paragraphs(lines: list[Line], page: Box) -> list[Block]:
         block = Block(rejoin([line.text for line in paragraph]), first.size, first.grid, first.span[:2])
         if not first.grid:
             block.is_spread = len(first.cells) > 2
-            block.is_cut_off = last.text[-1] not in FULL_STOPS and _is_full(last, last.text[-1] * 10, around)
+            is_full = last.text[-1] not in _FULL_STOPS and _is_full(last, last.text[-1] * 10, around)
+            block.is_cut_off = is_full or (last.text[-1] in _NEVER_LAST and last.span.length > 10 * last.size)
         if len(paragraph) == 1 and not first.grid and not first.vertical:
             near, far = first.span[2:]
             # A header or footer is one of the outer lines, with a gap on its inner side.
@@ -114,7 +116,7 @@ def _continues(last: Line, line: Line, around: list[Line]) -> bool:
     if not _is_full(last, line.text, around) or (len(last.cells) > 1 and len(line.cells) > 1 and not line.vertical):
         return False
     step = line.span.near - last.span.near
-    finished = last.text[-1] in FULL_STOPS
+    finished = last.text[-1] in _FULL_STOPS
     if last.span.overlap(line.span) <= 0:  # the top of the next column
         return not finished and step < 0 and line.span.start > last.span.end and len(line.text) > 10
     if not 0 < step < 2.4 * size or line.span.start > last.span.start + 10 * size:

@@ -15,7 +15,8 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from research_agent.documents.readers.lines import is_wide, one_line, subscript, superscript
+from research_agent.documents.readers.lines import is_wide, one_line
+from research_agent.documents.readers.symbols import shifted
 
 DESCENT = 0.15  # of a glyph's height lies below its baseline, in every font, so that baselines can be compared
 # Ligatures, radicals that stand in for kanji, and punctuation turned for vertical writing.
@@ -291,7 +292,7 @@ def _text(run: list[Glyph], vertical: bool, size: float) -> str:
     text = ""
     for shift, group in groupby(pieces, key=lambda piece: piece[0]):
         piece = "".join(each for _, each in group)
-        text += (superscript if shift > 0 else subscript)(piece, text) if shift else piece
+        text += shifted(piece, ("", "superscript", "subscript")[shift], text)
     return one_line(_LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text))
 
 

@@ -1,7 +1,9 @@
-"""Symbol and Wingdings draw their own pictures in the place of letters: "m" in Symbol is μ."""
+"""Characters whose meaning is in their formatting: "m" in the Symbol font is μ, and a raised 6 is a power."""
 
 import functools
 import re
+
+from research_agent.documents.readers.lines import subscript, superscript
 
 
 def _codes(*stretches: tuple[int, str]) -> dict[int, str]:
@@ -29,6 +31,7 @@ _WINGDINGS = _codes(
 _WINGDINGS_2 = _codes((0x4F, "✗✓☒☑☒☒"), (0x69, "⓪①②③④⑤⑥⑦⑧⑨⑩"), (0x99, "○"), (0xA2, "■☐"))
 _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS, "wingdings2": _WINGDINGS_2, "wingdings3": {}, "webdings": {}}
 _DECORATION = re.compile(r"^[a-z]{6}\+|[ -]|(?:mt|regular|,.*)$")
+_ENDS_RAISED = re.compile(r"\^-?\d+$")
 _PRIVATE = 0xF000
 
 
@@ -44,3 +47,10 @@ def as_drawn(text: str, font: str) -> str:
         return text
     codes = (ord(character) - _PRIVATE if "\uf020" <= character <= "\uf0ff" else ord(character) for character in text)
     return "".join(table.get(code, "•") if 0x20 < code <= 0xFF else chr(code) for code in codes)
+
+
+def shifted(text: str, alignment: str, before: str) -> str:
+    """`text` as it follows `before`, when it is set as a "superscript" or "subscript" or on the line."""
+    if alignment in ("superscript", "subscript"):
+        return (superscript if alignment == "superscript" else subscript)(text, before)
+    return f" {text}" if text[:1].isdigit() and _ENDS_RAISED.search(before[-8:]) else text

@@ -9,9 +9,9 @@ from typing import Any
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.drawings import graphic_lines
 from research_agent.documents.readers.grids import table_lines
-from research_agent.documents.readers.lines import body_line, fraction, heading_line, one_line, subscript, superscript
+from research_agent.documents.readers.lines import body_line, fraction, heading_line, one_line
 from research_agent.documents.readers.ooxml import Package, attribute, children, formula_text, is_on, tag, whole_number
-from research_agent.documents.readers.symbols import as_drawn
+from research_agent.documents.readers.symbols import as_drawn, shifted
 from research_agent.documents.readers.word_styles import Numbering, Properties, Styles
 from research_agent.i18n import tr
 from research_agent.types import Document
@@ -37,8 +37,7 @@ class _Paragraph:
         text = ""
         for alignment, pieces in groupby(self.pieces, key=lambda piece: piece[0]):
             piece = "".join(each for _, each in pieces)
-            shift = {"superscript": superscript, "subscript": subscript}.get(alignment)
-            text += shift(piece, text) if shift else piece
+            text += shifted(piece, alignment, text)
         return text
 
 
@@ -139,13 +138,14 @@ class _Reader:
             elif (text := self._leaf_text(child, style, paragraph)) is None:
                 self._inline(child, paragraph, style)
             elif text and all(each.shows_result for each in self._fields[-2:]):
-                paragraph.pieces.append(("" if name.endswith("Reference") else _alignment(style), text))
+                paragraph.pieces.append(("mark" if name.endswith("Reference") else _alignment(style), text))
 
     def _leaf_text(self, element: Any, style: Properties, paragraph: _Paragraph) -> str | None:
         """None for an element that only wraps others."""
         name = tag(element)
         if name == "t":
-            return as_drawn(element.text or "", attribute(style.get("rFonts"), "ascii"))
+            fonts = style.get("rFonts")
+            return as_drawn(element.text or "", attribute(fonts, "ascii") or attribute(fonts, "hAnsi"))
         if name == "sym":
             code = attribute(element, "char")
             return as_drawn(chr(int(code, 16)), attribute(element, "font")) if len(code) in (2, 4) else ""

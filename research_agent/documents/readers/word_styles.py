@@ -41,8 +41,8 @@ class Styles:
     def heading_level(self, paragraph: Properties) -> int:
         """0 for body text. A style's id differs with Word's language, while its name does not."""
         style = self._styles.get(attribute(paragraph.get("pStyle")))
-        name = "" if style is None else attribute(style.find("{*}name")).lower()
-        if named := re.fullmatch(r"title|heading (\d)", name):
+        name = attribute(paragraph.get("pStyle") if style is None else style.find("{*}name")).lower()
+        if named := re.fullmatch(r"title|heading ?(\d)", name):
             return int(named[1] or 1)
         return (whole_number(attribute(paragraph.get("outlineLvl")), _LEVELS) + 1) % (_LEVELS + 1)
 

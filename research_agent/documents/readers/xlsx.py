@@ -10,9 +10,8 @@ from lxml import etree
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.cell_formats import BUILT_IN, formatted, shown_number
 from research_agent.documents.readers.drawings import shape_lines
-from research_agent.documents.readers.lines import subscript, superscript
 from research_agent.documents.readers.ooxml import Package, attribute, is_on, is_true, tag, whole_number
-from research_agent.documents.readers.symbols import as_drawn
+from research_agent.documents.readers.symbols import as_drawn, shifted
 from research_agent.documents.readers.workbook import Sheet, Tally, workbook_document
 from research_agent.types import Document
 
@@ -120,11 +119,12 @@ class _Book:
         pending = 0
         with self._package.open(part) as stream:
             while chunk := stream.read(_CHUNK_BYTES):
+                if b"<!ENTITY" in chunk:  # Excel declares none
+                    raise ValueError(part)
                 parser.feed(chunk)
                 pending += len(chunk)
                 limits.check_unpacked(pending, limits.MAX_ROW_BYTES)
                 for _, element in parser.read_events():
-                    etree.strip_elements(element, etree.Entity)
                     yield element
                     pending = 0
                     element.clear()
@@ -151,10 +151,7 @@ def _rich_text(item: Any) -> str:
             text += child.text or ""
         elif child.tag.endswith("}r") and not is_on(child.find("{*}rPr/{*}strike")):
             piece = as_drawn(child.findtext("{*}t") or "", attribute(child.find("{*}rPr/{*}rFont")))
-            shift = {"superscript": superscript, "subscript": subscript}.get(
-                attribute(child.find("{*}rPr/{*}vertAlign"))
-            )
-            text += shift(piece, text) if shift else piece
+            text += shifted(piece, attribute(child.find("{*}rPr/{*}vertAlign")), text)
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
 
 
