@@ -22,34 +22,8 @@ def read(body, head=""):
     return extract(f"<html><head>{head}</head><body>{body}</body></html>".encode(), URL, "text/html")
 
 
-def in_euc(text):
-    windows = {"①": b"\xad\xa1", "髙": b"\xfc\xe2", "㈱": b"\xad\xea"}
-    return b"".join(windows.get(character) or character.encode("euc_jp") for character in text)
-
-
-@pytest.mark.parametrize(
-    ("encode", "label"), [(str.encode, "utf-8"), (lambda text: text.encode("cp932"), "Shift_JIS"), (in_euc, "EUC-JP")]
-)
-@pytest.mark.parametrize("declared", ["in the header", "in the page", "nowhere", "rightly and wrongly"])
-def test_japanese_is_read_with_the_characters_of_windows(encode, label, declared):
-    meta = {"in the page": label, "rightly and wrongly": "ISO-8859-1"}.get(declared, "hex")
-    data = encode(f'<html><head><meta charset="{meta}"></head><body><p>①髙橋さんは㈱みなとで働いています。</p>')
-    document = extract(
-        data, URL, "text/html" if declared in ("in the page", "nowhere") else f"text/html; charset={label}"
-    )
-    assert document.text == "①髙橋さんは㈱みなとで働いています。"
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("鮭の話です。", "iso-2022-jp"), ("鮭の話です。", "utf-16"), ("Café crème", "latin1"), ("北京欢迎你", "gb2312")],
-)
-def test_other_encodings(text, encoding):
-    assert extract(f"<meta charset={encoding}><p>{text}</p>".encode(encoding), URL).text == text
-
-
-def test_one_broken_byte_does_not_spoil_a_page():
-    assert STORY[0] in extract(f"<p>{STORY[0]}</p><p>続".encode()[:-1], URL, "text/html").text
+def test_a_page_is_decoded_before_it_is_read():
+    assert extract(f"<p>{STORY[0]}</p>".encode("euc_jp"), URL, "text/html").text == STORY[0]
 
 
 def test_an_article_comes_without_what_surrounds_it():

@@ -1,6 +1,7 @@
 import pytest
 
-from research_agent.text.plain import decode, language_of, printable, shorten, squash
+from research_agent.errors import ToolError
+from research_agent.text.plain import decode, decode_page, language_of, printable, shorten, squash
 
 TEXT = "北海道の名産品は、昆布とじゃがいもです。秋には鮭が川を上ります。"
 
@@ -52,3 +53,35 @@ def test_japanese(text):
 )
 def test_english(text):
     assert language_of(text) == "en"
+
+
+def in_euc(text):
+    windows = {"①": b"\xad\xa1", "髙": b"\xfc\xe2", "㈱": b"\xad\xea"}
+    return b"".join(windows.get(character) or character.encode("euc_jp") for character in text)
+
+
+@pytest.mark.parametrize("encode", [str.encode, lambda text: text.encode("cp932"), in_euc])
+@pytest.mark.parametrize("label", ["", "Shift_JIS", "EUC-JP", "utf-8", "ISO-8859-1", "hex"])
+@pytest.mark.parametrize("in_header", [True, False])
+def test_japanese_is_read_whatever_the_page_declares(encode, label, in_header):
+    page = ("" if in_header else f'<meta charset="{label}">') + "<p>①髙橋さんは㈱みなとで働いています。</p>"
+    assert decode_page(encode(page), f"text/html; charset={label}" if in_header else "text/html") == page
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(TEXT, "iso-2022-jp"), (TEXT, "utf-16"), (TEXT, "utf-16-be"), ("Café crème", "latin1"), ("北京欢迎你", "gb2312")],
+)
+def test_a_page_in_another_encoding_is_read(text, encoding):
+    page = f"<meta charset={encoding}><p>{text}</p>"
+    assert decode_page(("\ufeff" * (encoding == "utf-16-be") + page).encode(encoding)) == page
+
+
+def test_a_page_with_broken_characters_is_refused_rather_than_garbled():
+    with pytest.raises(ToolError, match="broken"):
+        decode_page(f"<p>{TEXT}".encode()[:-1] + b"</p>")
+
+
+def test_a_shift_jis_file_that_is_nearly_all_ascii_is_read():
+    text = "name,city\n" + "item,札幌\n" * 3
+    assert decode(text.encode("cp932")) == text

@@ -67,9 +67,7 @@ def read_html(text: str, url: str) -> Document:
         blocks = _beyond_notices(blocks, page_data.held_article(described, states), has_scripts)
     title = title or next((block.text for block in blocks if block.level), "")
     body = "\n".join(line for block in blocks for line in block.lines)
-    is_garbled = body.count("\ufffd") > max(3, len(body) / 50)
-    notes = (tr("Part of it is garbled: it is not in the encoding that it declares."),) if is_garbled else ()
-    return Document(url, title, body, links, declared[0] or shown[0] or declared[1] or shown[1], notes)
+    return Document(url, title, body, links, declared[0] or shown[0] or declared[1] or shown[1])
 
 
 def _beyond_notices(blocks: list[HtmlBlock], held: str, has_scripts: bool) -> list[HtmlBlock]:
