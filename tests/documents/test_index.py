@@ -127,7 +127,6 @@ def test_an_index_of_the_first_format_is_rebuilt():
 @pytest.mark.parametrize("workers_start", [True, False])
 def test_many_files_are_shared_among_workers_and_keys_stay_out(monkeypatch, workers_start):
     monkeypatch.setattr(indexing, "_FILES_A_WORKER", 2)
-    monkeypatch.setattr(indexing, "_CHUNK_FILES", 2)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
     monkeypatch.setattr(index, "_COMMIT_SECONDS", 0)
     monkeypatch.setattr(sys, "executable", sys.executable if workers_start else "false")

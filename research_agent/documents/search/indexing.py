@@ -2,15 +2,14 @@
 
 import os
 import pickle
-import subprocess
 import sys
+import tempfile
 import unicodedata
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import NamedTuple
 
 from research_agent.documents.readers import extract
@@ -18,13 +17,12 @@ from research_agent.documents.readers.limits import OutOfTimeError
 from research_agent.documents.search.passages import split_passages
 from research_agent.errors import ToolError
 from research_agent.text.terms import terms
-from research_agent.threads import background
 from research_agent.types import Document, Passage
 
 # A worker takes about as long to start as this many small files take to read.
 _FILES_A_WORKER = 150
 _MAX_WORKERS = 8
-_CHUNK_FILES = 25
+_PIPE_BYTES = 1 << 20  # so that workers go on while the index is being written
 _MAX_SHARED_BYTES = 1_000_000
 # PDFs and pictures have processes and progress of their own.
 _SHARED_SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".csv", ".tsv", ".json", ".xml", ".docx")
@@ -79,45 +77,28 @@ def _read(path: Path, home: Path | None = None, redact: Callable[[str], str] = s
 
 
 def _from_workers(paths: list[Path], count: int) -> Iterator[Reading]:
-    """What the workers read. The files of one that fails are left out."""
-    chunks = deque(paths[start : start + _CHUNK_FILES] for start in range(0, len(paths), _CHUNK_FILES))
-    with suppress(OSError), ExitStack() as stack:
-        idle = []
-        for _ in range(count):
+    """What the workers read, taken from each in turn. If one fails, the remaining files are left out."""
+    with suppress(OSError, EOFError, pickle.UnpicklingError), ExitStack() as stack:
+        answers = []
+        for n in range(count):
+            share = stack.enter_context(tempfile.TemporaryFile())
+            pickle.dump(paths[n::count], share)
+            share.seek(0)
             # -P keeps the current folder, which may be the documents' own, off the import path.
             command = [sys.executable, "-P", "-m", __name__]
-            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-            idle.append(stack.enter_context(worker))
+            worker = stack.enter_context(Popen(command, stdin=share, stdout=PIPE, stderr=DEVNULL, pipesize=_PIPE_BYTES))
             stack.callback(worker.kill)
-        busy: dict[Future[list[Reading]], subprocess.Popen[bytes]] = {}
-        readings: list[Reading] = []
-        while busy or readings or (idle and chunks):
-            while idle and chunks:
-                worker = idle.pop()
-                busy[background(_ask, worker, chunks.popleft())] = worker
-            yield from readings
-            readings = []
-            for answer in wait(busy, return_when=FIRST_COMPLETED).done:
-                worker = busy.pop(answer)
-                if not answer.exception():
-                    readings += answer.result()
-                    idle.append(worker)
-
-
-def _ask(worker: "subprocess.Popen[bytes]", paths: list[Path]) -> list[Reading]:
-    assert worker.stdin
-    assert worker.stdout
-    pickle.dump(paths, worker.stdin)
-    worker.stdin.flush()
-    return [Reading(*fields) for fields in pickle.load(worker.stdout)]
+            assert worker.stdout
+            answers.append(worker.stdout)
+        for n in range(len(paths)):
+            yield Reading(*pickle.load(answers[n % count]))
 
 
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    with suppress(EOFError):
-        while paths := pickle.load(sys.stdin.buffer):
-            pickle.dump([tuple(_read(path)) for path in paths], answers)
-            answers.flush()
+    for path in pickle.load(sys.stdin.buffer):
+        pickle.dump(tuple(_read(path)), answers)
+    answers.flush()
 
 
 if __name__ == "__main__":
