@@ -1,60 +1,87 @@
-"""Score the verifier, without a model, on labelled claims.
+"""Score the verifier on labelled claims, by balanced accuracy.
 
-    python benchmarks/claims.py SOURCES [--claims FILE] [--mistakes]
+    python benchmarks/claims.py FILE [--half even|odd] [--sample N] [--judge MODEL] [--mistakes]
 
-SOURCES is the folder of source texts; benchmarks/data/claims-held-out.md says where they come from.
+FILE has one JSON object a line: {"set", "claim", "source", "supported"}. A claim passes if each of its sentences is
+supported. The judge is reached through OPENAI_BASE_URL and OPENAI_API_KEY.
 """
 
 import json
+import random
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import mean
+from typing import Any
 
 import click
 
-from research_agent.citations.check import check_claims
+from research_agent.citations.check import Checker
 from research_agent.citations.claims import Cited
+from research_agent.citations.judge import Ask, Batching
+from research_agent.text.sentences import split_sentences
 from research_agent.types import Document
 
-_HELD_OUT = Path(__file__).parent / "data" / "claims-held-out.jsonl"
+Row = dict[str, Any]
 
 
-def _document(sources: Path, collection: str, article: str) -> Document:
-    """A Wikipedia article, or all of a prefecture's dishes as one page with a heading each."""
-    if collection == "maff":
-        dishes = json.loads((sources / "maff_kyodo_ryori.json").read_text("utf-8"))
-        text = "\n".join(f"## {dish['name']}\n{dish['history']}" for dish in dishes if dish["prefecture"] == article)
-        return Document(f"maff/{article}", f"{article}の郷土料理", text)
-    return Document(f"{collection}/{article}", article, (sources / collection / f"{article}.txt").read_text("utf-8"))
+def _sampled(rows: list[Row], size: int) -> list[Row]:
+    """As many true as false claims of each set, in an order that tells nothing."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row["set"], row["supported"]].append(row)
+    chance = random.Random(0)
+    chosen = [row for group in groups.values() for row in chance.sample(group, min(len(group), size // len(groups)))]
+    return chance.sample(chosen, len(chosen))
+
+
+def asking(model: str) -> Ask:
+    from openai import OpenAI
+
+    client = OpenAI(timeout=1800)
+
+    def ask(name: str, instructions: str, material: str, max_tokens: int) -> str:
+        reply = client.chat.completions.create(
+            model=model, messages=[{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+        )
+        return reply.choices[0].message.content or ""
+
+    return ask
 
 
 @click.command(help=__doc__)
-@click.argument("sources", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--claims", "labelled", default=_HELD_OUT, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--half", type=click.Choice(["even", "odd"]), help="Every other line: tune on even, report odd.")
+@click.option("--sample", type=click.IntRange(1), help="This many claims, always the same.")
+@click.option("--judge", metavar="MODEL", help="The model that judges; without it, the rules alone.")
 @click.option("--mistakes", is_flag=True, help="List the claims that it gets wrong.")
-def main(sources: Path, labelled: Path, mistakes: bool) -> None:
-    rows = [json.loads(line) for line in labelled.read_text("utf-8").splitlines() if line.strip()]
-    try:
-        pages = [_document(sources, *key) for key in dict.fromkeys((row["set"], row["article"]) for row in rows)]
-    except FileNotFoundError as error:
-        raise click.ClickException(f"A source text is missing: {error.filename}") from error
+def main(file: Path, half: str | None, sample: int | None, judge: str | None, mistakes: bool) -> None:
+    rows = [json.loads(line) for line in file.read_text("utf-8").split("\n") if line.strip()]
+    rows = rows[half == "odd" :: 2] if half else rows
+    rows = _sampled(rows, sample) if sample else rows
+    documents = {str(n): Document(str(n), "", row["source"]) for n, row in enumerate(rows)}
+    cited = [[Cited(text, (str(n),)) for text in split_sentences(row["claim"])] for n, row in enumerate(rows)]
     started = time.process_time()
-    cited = [Cited(row["claim"], (f"{row['set']}/{row['article']}",)) for row in rows]
-    claims = check_claims(cited, {page.url: page for page in pages})
+    checker = Checker(documents, asking(judge) if judge else None, Batching(at_once=64))
+    verdicts = iter(checker.check([each for own in cited for each in own]))
     seconds = time.process_time() - started
 
-    total: Counter[str] = Counter()
-    flagged: Counter[str] = Counter()
-    for row, claim in zip(rows, claims, strict=True):
-        group = "true" if row["supported"] else "negation" if row["kind"] == "negation" else "false"
-        for name in {group, f"{group}: {row['kind']}" if group != "negation" else group}:
-            total[name] += 1
-            flagged[name] += claim.verdict != "supported"
-        if mistakes and row["supported"] != (claim.verdict == "supported"):
-            click.echo(f"[{row['kind']}] {claim.text}\n    {claim.reason or claim.quote}")
-    for name in sorted(total):
-        click.echo(f"{name:18} {flagged[name]:3} of {total[name]:3} flagged  {flagged[name] / total[name]:4.0%}")
-    click.echo(f"{len(rows)} claims on {len(pages)} pages in {seconds:.2f} s of CPU")
+    right: dict[str, dict[bool, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    ways: Counter[str | None] = Counter()
+    for row, own in zip(rows, cited, strict=True):
+        claims = [next(verdicts) for _ in own]
+        ways.update(claim.checked_by for claim in claims)
+        is_right = all(claim.verdict == "supported" for claim in claims) == row["supported"]
+        right[row["set"]][row["supported"]].append(is_right)
+        for claim in claims if mistakes and not is_right else ():
+            click.echo(f"[{row['set']}, {row['supported']}] {claim.text}\n    {claim.reason or claim.quote}")
+    scores = []
+    for name, by_label in sorted(right.items()):
+        true, false = by_label[True], by_label[False]
+        scores.append(50 * (mean(true) + mean(false)))
+        passed = f"{sum(true)} of {len(true)} true passed, {sum(false)} of {len(false)} false flagged"
+        click.echo(f"{name:10} {scores[-1]:5.1f}  {passed}")
+    click.echo(f"{'mean':10} {mean(scores):5.1f}  {len(rows)} claims, {seconds:.1f} s of CPU, checked by {dict(ways)}")
 
 
 if __name__ == "__main__":

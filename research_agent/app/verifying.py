@@ -5,17 +5,16 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from research_agent.app.services import Services
+from research_agent.citations.formats import markdown_of
 from research_agent.citations.report import verify_report
 from research_agent.errors import ToolError, UserError
 from research_agent.models.model import Model
 from research_agent.models.pricing import cost_cap, price_of
 from research_agent.runs.budget import Budget
 from research_agent.runs.run import Run, Watcher
-from research_agent.text.plain import decode
 from research_agent.types import Claim, Document, Ending
 
 MAX_REPORT_BYTES = 5 * 2**20
-_JUDGE_TOKENS = 2000
 _JUDGE_CHARS = 12_000
 
 
@@ -39,10 +38,10 @@ def verify(services: Services, report: str | Path, watcher: Watcher) -> list[Cla
         return verify_report(markdown, read)
     context = services.chat().context_tokens
     chars = min(_JUDGE_CHARS, context // 2) if context else _JUDGE_CHARS
-    return verify_report(markdown, read, judge=lambda *prompt: _judge(services, watcher, *prompt), judge_chars=chars)
+    return verify_report(markdown, read, ask=lambda _, *prompt: _judge(services, watcher, *prompt), prompt_chars=chars)
 
 
-def _judge(services: Services, watcher: Watcher, instructions: str, material: str) -> str:
+def _judge(services: Services, watcher: Watcher, instructions: str, material: str, max_tokens: int) -> str:
     """The one model call, as a run of its own, so that what it cost is on record."""
     settings, journal = services.settings, services.journal()
     entry = journal.create("verify", {"job": "verify"}, None)
@@ -53,7 +52,7 @@ def _judge(services: Services, watcher: Watcher, instructions: str, material: st
     )
     with journal.holding(entry.id):
         try:
-            ending = Ending("done", model.ask("judge", instructions, material, _JUDGE_TOKENS))
+            ending = Ending("done", model.ask("judge", instructions, material, max_tokens))
         finally:
             run.close()
             journal.set_status(entry.id, ending.status, ending)
@@ -64,9 +63,7 @@ def _text_of(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_REPORT_BYTES:
             raise UserError(f"{path} is over {MAX_REPORT_BYTES // 2**20} MB.", next_step="Verify it in parts.")
-        if path.suffix.lower() in (".docx", ".pdf", ".html", ".htm", ".json"):
-            raise ToolError("it is not Markdown")
-        return decode(path.read_bytes())
+        return markdown_of(path.read_bytes(), path.name)
     except (OSError, ToolError) as error:
         raise UserError(f"Cannot read {path}: {error}", next_step="Give a Markdown or text file.") from error
 

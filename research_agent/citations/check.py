@@ -1,107 +1,198 @@
-"""Give each sentence of a report its verdict."""
+"""Give each claim its verdict: as a copy, by the judge with a real quote, or else by the rules."""
 
 import functools
-import heapq
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from research_agent.citations.alignment import promise
-from research_agent.citations.assess import Finding, Statement, assess, copied
+from research_agent.citations.arithmetic import miscalculated
+from research_agent.citations.assess import Statement, copied
 from research_agent.citations.claims import Cited
 from research_agent.citations.conflicts import Conflict
-from research_agent.citations.judge import Doubt, Judge, settle
+from research_agent.citations.judge import Ask, Batching, Judge
+from research_agent.citations.matching import is_name
+from research_agent.citations.numbers import agree, figures_in
 from research_agent.citations.page import Page, Unit
-from research_agent.types import Claim, Document
+from research_agent.citations.rules import match_words
+from research_agent.citations.rulings import Ruling
+from research_agent.citations.terms import Term, normalised, terms_of
+from research_agent.text.plain import language_of, squash
+from research_agent.types import CheckedBy, Claim, ClaimKind, Document
 
-JUDGE_CHARS = 6000
-# A sentence that its own sources do not support is tried against this many of the others.
-_RECITE_PAGES, _RECITE_PROMISE = 2, 0.4
-# A sentence's own choice of source is no evidence for another source, so more of it must be found there.
-_RECITE_COVERAGE = 0.65
-_MAX_JOINT_PAGES = 8
 # A quote opens with a sentence long enough to search the page for; shorter ones and headings follow it.
 _FRAGMENT_CHARS = 12
+_MIN_QUOTE_CHARS = 6
+# A cited page that is not quoted stays cited if one of its sentences has this share of the claim's words.
+_BEARS_ON = 0.2
+_QUOTE_BREAK = re.compile(r"…|\.\.\.|\n")
+# "Three reasons" counts what the report itself lists.
+_OWN_COUNT = 10
 
 
-def check_claims(
-    claims: Sequence[Cited],
-    documents: Mapping[str, Document],
-    *,
-    judge: Judge | None = None,
-    judge_chars: int = JUDGE_CHARS,
-    recite: bool = False,
-) -> list[Claim]:
-    """One claim for each of `claims`, in order.
+class Checker:
+    """Checks claims against `documents`, by URL.
 
-    With `recite`, a sentence may be supported by a document that it does not cite. `judge(instructions, material)`
-    is called at most once, with at most `judge_chars` characters in all; its errors pass through.
+    For a text of our own, `shown` is what its writer saw of them. The judge then sees the same, and a claim may rest
+    on a source that it does not cite. `given` is text whose names and figures need no source, such as the question.
     """
-    page_of: Callable[[str], Page] = functools.cache(lambda url: Page(url, documents[url]))
-    results: list[Claim] = []
-    doubts: dict[int, Doubt] = {}
-    for cited in claims:
-        statement = Statement(cited.text, cited.heading)
-        pages = [page_of(url) for url in dict.fromkeys(cited.urls) if url in documents]
-        finding = _best(statement, pages) if pages else None
-        if recite and (not finding or finding.conflict):
-            finding = _elsewhere(statement, [page_of(url) for url in documents if url not in cited.urls]) or finding
-        if finding and finding.conflict and finding.leads:
-            doubts[len(results)] = Doubt(statement, pages, finding.leads)
-        results.append(_claim(cited, statement, finding, pages))
-    if judge and doubts:
-        for index, units in settle(doubts, judge, judge_chars).items():
-            results[index] = _supported(claims[index].text, units)
-    return [
-        replace(claim, urls=tuple(dict.fromkeys([claim.url, *cited.urls])))
-        if claim.url in cited.urls and claim.url
-        else claim
-        for cited, claim in zip(claims, results, strict=True)
-    ]
 
+    def __init__(
+        self,
+        documents: Mapping[str, Document],
+        ask: Ask | None = None,
+        batching: Batching | None = None,
+        *,
+        shown: Mapping[str, Document] | None = None,
+        given: str = "",
+    ) -> None:
+        self._recite, self._given = shown is not None, given
+        self._pages = {url: Page(url, document) for url, document in documents.items()}
+        self.shown = self._pages if shown is None else {url: Page(url, each) for url, each in shown.items()}
+        self._copy = functools.cache(self._find_copy)
+        self._supported: list[str] = []
+        self._judge = Judge(ask, self.shown, batching or Batching(), recite=self._recite) if ask else None
 
-def _best(statement: Statement, pages: list[Page]) -> Finding:
-    for page in pages:
-        if finding := copied(statement, page):
-            return finding
-    findings = [assess(statement, [page]) for page in pages]
-    if len(pages) > 1 and all(finding.conflict or finding.coverage < 0.8 for finding in findings):
-        ranked = sorted(zip(findings, pages, strict=True), key=lambda pair: -pair[0].coverage)
-        findings.append(assess(statement, [page for _, page in ranked[:_MAX_JOINT_PAGES]]))
-    return max(findings, key=lambda finding: (not finding.conflict, finding.coverage))
+    def begin(self, claims: Sequence[Cited]) -> None:
+        """Start judging the first claims of a text that is still being written."""
+        if self._judge:
+            self._judge.begin(self._in_doubt(claims))
 
+    def check(self, claims: Sequence[Cited]) -> list[Claim]:
+        """One verdict for each of `claims`, in order. The model's errors pass through."""
+        doubts = self._in_doubt(claims)
+        has_sources = self._recite or any(map(self._cited_pages, doubts))
+        rulings = self._judge.rule(doubts) if self._judge and has_sources else {}
+        verdicts = {cited: self._verdict(cited, rulings.get(cited)) for cited in dict.fromkeys(claims)}
+        self._supported += [claim.text for claim in verdicts.values() if claim.verdict == "supported"]
+        for cited, claim in verdicts.items():
+            if claim.kind in ("inference", "gap") and claim.checked_by and (term := self._own_term(claim)):
+                verdicts[cited] = self._failed(cited, Conflict("own", term.text), "model")
+        return [verdicts[cited] for cited in claims]
 
-def _elsewhere(statement: Statement, pages: list[Page]) -> Finding | None:
-    for page in pages:
-        if finding := copied(statement, page):
-            return finding
-    promises = {page: promise(statement.terms, page) for page in pages}
-    for page in heapq.nlargest(_RECITE_PAGES, pages, key=promises.__getitem__):
-        if promises[page] < _RECITE_PROMISE:
-            break
-        finding = assess(statement, [page])
-        if not finding.conflict and finding.coverage >= _RECITE_COVERAGE:
-            return finding
-    return None
+    def _in_doubt(self, claims: Sequence[Cited]) -> list[Cited]:
+        doubts = [
+            cited
+            for cited in claims
+            if cited.kind == "fact"
+            and (self._recite or self._cited_pages(cited) or not (cited.urls or cited.dangling))
+            and not self._copy(cited)
+        ]
+        # Claims on one page share its text in a prompt. A draft keeps its order, to be judged as it grows.
+        return doubts if self._recite else sorted(doubts, key=lambda cited: self._order(cited.urls))
 
+    def _order(self, urls: tuple[str, ...]) -> list[int]:
+        return [self._numbers.get(url, 0) for url in urls]
 
-def _claim(cited: Cited, statement: Statement, finding: Finding | None, pages: list[Page]) -> Claim:
-    language = statement.language
-    if finding and not finding.conflict:
-        return _supported(cited.text, finding.units)
-    if finding and finding.conflict:
-        said_otherwise = finding.conflict.source or finding.conflict.kind == "negation"
-        if not cited.borrowed or (said_otherwise and finding.coverage >= 0.5):
-            url = finding.units[0].url if finding.units else pages[0].url
-            return Claim(cited.text, "unsupported", url, reason=finding.conflict.reason(language))
-    elif cited.dangling:
-        marks = "".join(f"[{n}]" for n in cited.dangling)
-        return Claim(cited.text, "unsupported", reason=Conflict("dangling", marks).reason(language))
-    elif cited.urls:
-        return Claim(cited.text, "unreadable", cited.urls[0], reason=Conflict("unreadable").reason(language))
-    return Claim(cited.text, "uncited", reason=Conflict("uncited").reason(language))
+    @functools.cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {url: n for n, url in enumerate(self._pages)}
 
+    def _cited_pages(self, cited: Cited) -> list[Page]:
+        return [self._pages[url] for url in cited.urls if url in self._pages]
 
-def _supported(text: str, units: list[Unit]) -> Claim:
-    url = units[0].url
-    in_order = sorted(units, key=lambda unit: (unit.url != url, unit.url, len(unit.text) < _FRAGMENT_CHARS, unit.index))
-    return Claim(text, "supported", url, " … ".join(unit.text for unit in in_order))
+    def _other_pages(self, cited: Cited, pages: Mapping[str, Page]) -> list[Page]:
+        return [page for url, page in pages.items() if url not in cited.urls] if self._recite else []
+
+    def _find_copy(self, cited: Cited) -> list[Unit]:
+        pages = [] if cited.cell else [*self._cited_pages(cited), *self._other_pages(cited, self._pages)]
+        return next(filter(None, (copied(cited.text, page) for page in pages)), [])
+
+    def _verdict(self, cited: Cited, ruling: Ruling | None) -> Claim:
+        if cited.kind != "fact":
+            return Claim(cited.text, "uncited", kind=cited.kind)
+        if units := self._copy(cited):
+            return self._upheld(cited, units, "copy")
+        if ruling and (claim := self._by_judge(cited, ruling)):
+            return claim
+        finding = match_words(cited, self._cited_pages(cited), self._other_pages(cited, self._pages))
+        if not finding:
+            return self._failed(cited, Conflict("absent"), None)
+        if not finding.conflict:
+            return self._upheld(cited, finding.units, "rules")
+        contradicted = bool(finding.conflict.source or finding.conflict.kind == "negation") and finding.coverage >= 0.5
+        return self._failed(cited, finding.conflict, "rules", silent=not contradicted)
+
+    def _by_judge(self, cited: Cited, ruling: Ruling) -> Claim | None:
+        if ruling.kind in ("inference", "gap"):
+            return Claim(cited.text, "uncited", kind=ruling.kind, checked_by="model")
+        if not ruling.supported:
+            claim = self._failed(cited, Conflict("refused"), "model", ruling.kind, silent=ruling.why == "silent")
+            return replace(claim, reason=ruling.reason) if ruling.reason and claim.verdict == "unsupported" else claim
+        units = self._proof(cited, ruling)
+        if units and ruling.kind == "calculation":
+            if term := miscalculated(terms_of(cited.text), ruling.expressions, units, ruling.shown):
+                return self._failed(cited, Conflict("sum", term.text), "model", ruling.kind)
+        return self._upheld(cited, units, "model", ruling.kind) if units else None
+
+    def _proof(self, cited: Cited, ruling: Ruling) -> list[Unit]:
+        """The sentences that the judge quotes; none if any part of its quote is not on a page."""
+        pages = [*(self.shown[url] for url in cited.urls if url in self.shown), *self._other_pages(cited, self.shown)]
+
+        def place(part: str) -> list[Unit]:
+            return next(filter(None, (page.quoted(part, ruling.shown) for page in pages)), [])
+
+        dates = {squash(form.format(page.published)) for page in pages for form in ("{}", "published {}")}
+        parts = [
+            part.strip(" >")
+            for quote in ruling.quotes
+            for part in ([quote] if place(quote) else _QUOTE_BREAK.split(quote))
+            if any(map(str.isalnum, part))
+        ]
+        places = {part: place(part) for part in parts if place(part) or squash(part).strip("()") not in dates}
+        units = list(dict.fromkeys(unit for found in places.values() for unit in found))
+        enough = min(_MIN_QUOTE_CHARS, sum(len(squash(unit.text)) - 1 for unit in units))
+        return units if all(places.values()) and len(squash("".join(places))) >= enough else []
+
+    def _upheld(self, cited: Cited, units: list[Unit], checked_by: CheckedBy, kind: ClaimKind = "fact") -> Claim:
+        quoted = list(dict.fromkeys(unit.url for unit in units))
+        statement = Statement(cited.text)
+        kept = [
+            page.url
+            for page in ([] if cited.borrowed else self._cited_pages(cited))
+            if page.url not in quoted
+            and (page.language != statement.language or promise(statement.terms, page) >= _BEARS_ON)
+        ]
+        units = sorted(units, key=lambda unit: (quoted.index(unit.url), len(unit.text) < _FRAGMENT_CHARS, unit.index))
+        quote = " … ".join(unit.text for unit in units)
+        return Claim(cited.text, "supported", quoted[0], quote, None, (*quoted, *kept), kind, checked_by)
+
+    def _failed(
+        self, cited: Cited, conflict: Conflict, by: CheckedBy | None, kind: ClaimKind = "fact", *, silent: bool = False
+    ) -> Claim:
+        """`silent` means that the pages say nothing either way."""
+        language = language_of(cited.text)
+        read = tuple(page.url for page in self._cited_pages(cited))
+        unread = [url for url in cited.urls if url not in read]
+        if unread and (not read or silent):
+            return Claim(cited.text, "unreadable", unread[0], reason=Conflict("unreadable").reason(language))
+        if read and not (cited.borrowed and silent):
+            return Claim(cited.text, "unsupported", read[0], None, conflict.reason(language), read, kind, by)
+        if cited.dangling:
+            marks = "".join(f"[{n}]" for n in cited.dangling)
+            return Claim(cited.text, "unsupported", reason=Conflict("dangling", marks).reason(language))
+        return Claim(
+            cited.text, "uncited", reason=(conflict if conflict.kind == "own" else Conflict("uncited")).reason(language)
+        )
+
+    def _own_term(self, claim: Claim) -> Term | None:
+        """A name or figure that an inference or a gap brings itself, which makes it a statement of fact."""
+        language = language_of(claim.text)
+        report = normalised(" ".join([self._given, *self._supported]))
+        # A name is spelt otherwise in another language, so there the judge's word stands.
+        has_spellings = all(page.language == language for page in self.shown.values())
+        for term in terms_of(claim.text):
+            if figure := term.figure:
+                is_count = figure.kind in ("", "count") and figure.value <= _OWN_COUNT
+                # A gap may name the year that the sources lack.
+                if is_count or figure.incidental or (claim.kind == "gap" and figure.kind in ("year", "month")):
+                    continue
+                sources = (each for page in self.shown.values() for each in page.figures)
+                if not any(agree(figure, each) for each in figures_in(report)) and not any(
+                    agree(figure, each) for each in sources
+                ):
+                    return term
+            elif is_name(term) and has_spellings and term.text.lower() not in report.lower():
+                if not any(page.mentions(term) for page in self.shown.values()):
+                    return term
+        return None

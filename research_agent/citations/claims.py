@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from research_agent.citations.markdown import Element, Span, citing
 from research_agent.citations.sources import names_sources
 from research_agent.text.report_words import WORDING
+from research_agent.types import ClaimKind
 
 # Where a claim stands in its block: a cell's row and column, or 0 and a sentence's number.
 Position = tuple[int, int]
@@ -23,6 +24,7 @@ class Cited:
     `borrowed` means that the citation closes its paragraph and may not be meant for it: if the source says nothing
     either way, it is uncited. `dangling` holds its [n] if the source list resolves none of them.
     `before` is the sentence before it, or its table's header. `cell` is its row's heading, its column's, and itself.
+    `kind` is what one of our own reports has tagged it as.
     """
 
     text: str
@@ -32,6 +34,7 @@ class Cited:
     dangling: tuple[int, ...] = ()
     before: str = ""
     cell: tuple[str, str, str] | None = None
+    kind: ClaimKind = "fact"
 
 
 def claims_by_block(blocks: Sequence[Element]) -> list[dict[Position, Cited]]:
@@ -59,12 +62,11 @@ def _sentences(sentences: list[Span], heading: str, before: str) -> dict[Positio
     following = Span("")
     for n, sentence in reversed(list(enumerate(sentences))):
         text = unmarked(sentence.text)
-        own = sentence.cites or text != sentence.text
+        own = sentence.cites or text != sentence.text or sentence.kind != "fact"
         following = sentence if own else following
         dangling = () if sentence.urls else sentence.numbers
-        claims[0, n] = Cited(
-            text, following.urls, heading, not own, dangling, unmarked(sentences[n - 1].text if n else before)
-        )
+        previous = unmarked(sentences[n - 1].text if n else before)
+        claims[0, n] = Cited(text, following.urls, heading, not own, dangling, previous, kind=sentence.kind)
     return dict(reversed(claims.items()))
 
 

@@ -5,7 +5,19 @@ from typing import Literal, NamedTuple
 from research_agent.types import Language
 
 Kind = Literal[
-    "number", "name", "negation", "opposite", "loose", "absent", "language", "unreadable", "uncited", "dangling"
+    "number",
+    "name",
+    "negation",
+    "opposite",
+    "loose",
+    "absent",
+    "language",
+    "unreadable",
+    "uncited",
+    "dangling",
+    "refused",
+    "sum",
+    "own",
 ]
 
 _REASONS: dict[str, tuple[str, str]] = {
@@ -30,17 +42,22 @@ _REASONS: dict[str, tuple[str, str]] = {
         "出典一覧に{claimed}のURLやファイル名がありません",
         "the source list has no URL or file for {claimed}",
     ),
+    "refused": ("出典では裏付けられません", "the source does not bear it out"),
+    "sum": (
+        "「{claimed}」は出典の数値から計算した値と合いません",
+        '"{claimed}" does not follow from the figures in the source',
+    ),
+    "own": ("「{claimed}」は出典にありません", '"{claimed}" is in no source'),
     "uncited": ("出典が示されていません", "no source is cited"),
 }
 
 
 class Conflict(NamedTuple):
-    """`claimed` and `source` are the words at odds. No model may overrule a `definite` conflict."""
+    """`claimed` and `source` are the words at odds."""
 
     kind: Kind
     claimed: str = ""
     source: str = ""
-    definite: bool = False
 
     def reason(self, language: Language) -> str:
         wording = _REASONS["instead" if self.source else self.kind][language == "en"]

@@ -1,11 +1,8 @@
 """Every number and date of a claim must be the one that its passage gives."""
 
-from collections.abc import Iterable
-
 from research_agent.citations.alignment import Alignment, Link
 from research_agent.citations.conflicts import Conflict
-from research_agent.citations.numbers import agree, comparable
-from research_agent.citations.page import Unit
+from research_agent.citations.numbers import comparable
 from research_agent.citations.slots import Rival, best_rival, displaced, stray, swapped
 from research_agent.citations.terms import Term
 
@@ -14,8 +11,8 @@ _RATIO, _MARGIN = 1.2, 0.12
 
 
 def figure_conflict(alignment: Alignment) -> Conflict | None:
-    conflicts = [conflict for term in alignment.terms if (conflict := _conflict(alignment, term))]
-    return max(conflicts, key=lambda conflict: conflict.definite, default=None) or _of_something_else(alignment)
+    conflicts = (_conflict(alignment, term) for term in alignment.terms)
+    return next(filter(None, conflicts), None) or _of_something_else(alignment)
 
 
 def _leaning(alignment: Alignment, own: list[Link], rival: Rival) -> int:
@@ -67,23 +64,14 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
     if term.figure.incidental and (own or not (rival and rival.fit > 0.4 and term.figure.units)):
         return None
     if not own:
-        return Conflict("number", term.text, rival.term.text if rival and rival.fit > 0.2 else "", definite=True)
+        return Conflict("number", term.text, rival.term.text if rival and rival.fit > 0.2 else "")
     if other := swapped(alignment, term, _alike) or displaced(alignment, term, _alike):
-        return Conflict("number", term.text, other.text, definite=True)
+        return Conflict("number", term.text, other.text)
     leaning = _leaning(alignment, own, rival) if rival else 0
     if rival and leaning <= 0 and (leaning < 0 or rival.fit > _RATIO * rival.own_fit + _MARGIN):
-        return Conflict("number", term.text, rival.term.text, definite=rival.fit > 2 * rival.own_fit)
+        return Conflict("number", term.text, rival.term.text)
     if not any(link.unit in alignment.context for link in own) and stray(alignment, term):
         return Conflict("number", term.text)
-    return None
-
-
-def missing_figure(terms: list[Term], units: Iterable[Unit]) -> Term | None:
-    """A figure of the claim that none of `units` gives; all that can be checked across languages."""
-    given = [term.figure for unit in units for term in unit.terms if term.figure]
-    for term in terms:
-        if term.figure and not term.figure.incidental and not any(agree(term.figure, figure) for figure in given):
-            return term
     return None
 
 

@@ -8,9 +8,11 @@ from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
-from research_agent.citations.sources import URL, label_key, take_sources, trim_url
+from research_agent.citations.sources import URL, label_key, names_sources, take_sources, trim_url
 from research_agent.text.plain import printable
+from research_agent.text.report_words import WORDING
 from research_agent.text.sentences import split_sentences
+from research_agent.types import ClaimKind
 
 Kind = Literal["heading", "paragraph", "item", "numbered", "table", "code"]
 
@@ -30,8 +32,10 @@ _ASIDE = re.compile(
     rf"|{_LEAD_IN}[:：]\s?{_CITATIONS}|{_SLOT}(?:[,、，] ?{_SLOT})+"
 )
 _NUMBERS = r"\d{1,3}(?:\s?[,，、;\-–~〜－]\s?\d{1,3}){0,30}"
+_TAGS: dict[str, ClaimKind] = {words.inference: "inference" for words in WORDING.values()}
+_TAGS |= {words.gap: "gap" for words in WORDING.values()}
 _MARK = re.compile(
-    rf"\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
+    rf"\[(?P<tag>{'|'.join(_TAGS)})\]|\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
     rf"|[\[［【](?:(?i:source|出典|資料) ?)?(?P<numbers>{_NUMBERS})"
     r"(?:†[^\]】]{0,200}|, ?pp?\. ?[\d\-–]{1,9})?[\]］】]"
 )
@@ -39,19 +43,36 @@ _NUMBER_LABEL = re.compile(rf"[\[［【^]{{0,2}}({_NUMBERS})[\]］】]?")
 _CITATION_LABEL = re.compile(
     rf"{_LEAD_IN}|(?i:link)|リンク|https?://\S+|[\w.-]+\.[a-z]{{2,6}}|[^,]+, (?:\d{{4}}|n\.d\.)|\W*"
 )
-_SUPERSCRIPT = re.compile(r"<sup>\[?([\d, ]{1,20})\]?</sup>|<sup>(\[[^<>]{1,300})</sup>")
+_SUPERSCRIPT = re.compile(r"(?<!\dm)(?<![kc]m)(?<!10)<sup>([\d, ]{1,20})</sup>|<sup>(\[[^<>]{1,300})</sup>")
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,50}?---\n")
+# What other tools leave in an export: sources that were read but not cited, a logo, a divider, citations of no list.
+_UNSEEN = re.compile(
+    r"<span style=.display: ?none;?.>[^<]{0,5000}</span>|^<img [^<>]{0,2000}>|<div [^<>]{0,80}>⁂</div>"
+    "|\ue200[^\ue200\ue201]{0,500}\ue201",
+    re.MULTILINE,
+)
+# Gemini's export, and raised figures that lost their height: 「である 1。」, 「である1。」, "so.1 Then", "so.^1".
+_BARE_NUMBERS = re.compile(
+    r"(?:(?<=[ぁ-ん」』）)])[ ^]?|(?<=[^\x00-\x7f]|%)[ ^](?=[\d, ]+(?:。|\||$))|(?<=[ァ-鿿])(?=[\d, ]+。)|(?<=\d) (?=[\d, ]+。)"
+    r"|(?<=。)[ ^]?|(?<=[a-z)%”\"]\.)\^?|(?<=\b[12]\d{3}\.)(?=\d+(?: [A-Z]|$))|(?<=[a-z,])\^|(?<=\d\.)\^|(?P<raised>(?<=[^\x00-\x7f])\^))"
+    r"(?P<numbers>\d{1,3}(?:, ?\d{1,2}){0,9})(?!\d)(?(raised)|(?=。|、(?!\d)|\.(?!\d)|\s*$|\s+[^\s\da-z]))",
+    re.MULTILINE,
+)
 _CELL_BREAK = re.compile(r"<br ?/?>")
 _DOT_BULLET = re.compile(r"^([ 　]*)[・•●]\s?")
 
 
 @dataclass(frozen=True)
 class Span:
-    """A sentence or a table's cell. `numbers` are the [n] that it cites, and `urls` every target, however cited."""
+    """A sentence or a table's cell. `numbers` are the [n] that it cites, and `urls` every target, however cited.
+
+    `kind` is what one of our own reports has tagged it as.
+    """
 
     text: str
     numbers: tuple[int, ...] = ()
     urls: tuple[str, ...] = ()
+    kind: ClaimKind = "fact"
 
     @property
     def cites(self) -> bool:
@@ -88,17 +109,30 @@ class _Parser(MarkdownIt):
 
 def parse_report(markdown: str) -> ParsedReport:
     """The body of a report. Its source list is used to resolve citations, and is left out."""
-    text = _FRONT_MATTER.sub("", printable(_PRIVATE.sub("", markdown)).lstrip("\ufeff"))
+    text = _FRONT_MATTER.sub("", printable(_PRIVATE.sub("", _UNSEEN.sub("", markdown))).lstrip("\ufeff"))
     lines, targets = take_sources(text.split("\n"))
     body = "\n".join(_DOT_BULLET.sub(r"\1- ", line) for line in lines)
+    body = _with_brackets(_SUPERSCRIPT.sub(lambda found: found[2] or f"[{found[1].strip()}]", body), targets)
     references = {
         normalizeReference(label): {"href": target, "title": ""}
         for label, target in targets.items()
         if not label.isdigit() and label[0] != "^"
     }
     parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("code")
-    tokens = parser.parse(_SUPERSCRIPT.sub(lambda m: m[2] or f"[{m[1]}]", body), {"references": references})
+    tokens = parser.parse(body, {"references": references})
     return ParsedReport(_blocks(tokens, _Citations(targets)))
+
+
+def _with_brackets(body: str, targets: dict[str, str]) -> str:
+    """Bare numbers are citations only in a report that has a numbered source list, and mostly cites it that way."""
+    if not targets or len(_MARK.findall(body)) > (bare := len(_BARE_NUMBERS.findall(body))) / 2 or not bare:
+        return body
+
+    def bracketed(found: re.Match[str]) -> str:
+        listed = all(str(n) in targets for n in _expand(found["numbers"]))
+        return f"[{found['numbers']}]" if listed else found[0]
+
+    return _BARE_NUMBERS.sub(bracketed, body)
 
 
 def _blocks(tokens: list[Token], citations: "_Citations") -> list[Element]:
@@ -116,7 +150,10 @@ def _blocks(tokens: list[Token], citations: "_Citations") -> list[Element]:
         elif token.type == "inline":
             text, tag = citations.flatten(token.children or []), tokens[index - 1].tag
             if tag in ("th", "td"):
-                blocks[-1].rows[-1].append(citations.span(_CELL_BREAK.sub(" ", text)))
+                header, row = blocks[-1].rows[0], blocks[-1].rows[-1]
+                if tag == "td" and _NUMBER_LABEL.fullmatch(text) and names_sources(header[len(row)].text):
+                    text = citations.numbered(_expand(text))
+                row.append(citations.span(_CELL_BREAK.sub(" ", text)))
             elif tag != "p":
                 blocks.append(Element("heading", int(tag[1]), citations.sentences([text], [])))
             elif sentences := citations.sentences(split_sentences(text), blocks[-1].sentences if blocks else []):
@@ -168,7 +205,7 @@ class _Citations:
         self._slots.append(Span("", numbers, tuple(url for url in urls if url)))
         return f"[^\ue000{len(self._slots) - 1}]"
 
-    def _numbered(self, numbers: tuple[int, ...]) -> str:
+    def numbered(self, numbers: tuple[int, ...]) -> str:
         return self._slot(numbers, *(self._targets.get(str(n)) for n in numbers))
 
     def _bare(self, match: re.Match[str]) -> str:
@@ -176,19 +213,22 @@ class _Citations:
         return self._slot((), url) + match[0][len(url) :]
 
     def _mark(self, match: re.Match[str]) -> str:
+        if match["tag"]:
+            self._slots.append(Span("", kind=_TAGS[match["tag"]]))
+            return f"[^\ue000{len(self._slots) - 1}]"
         if match["words"]:
             return match["words"]
         if note := match["note"]:
             numbered = (int(note[1:]),) if note[1:].isdecimal() else ()
             return self._slot(numbered, self._targets.get(label_key(note)) or self._targets.get(note[1:]))
         numbers = _expand(match["numbers"])
-        return self._numbered(numbers) if numbers else match[0]
+        return self.numbered(numbers) if numbers else match[0]
 
     def _link(self, words: str, target: str) -> str:
         outside = bool(target) and not target.lower().startswith(("#", "mailto:", "tel:", "javascript:", "data:"))
         if label := _NUMBER_LABEL.fullmatch(words):
             numbers = _expand(label[1])
-            return self._slot(numbers, target) if outside else self._numbered(numbers)
+            return self._slot(numbers, target) if outside else self.numbered(numbers)
         if not outside:
             return words
         slot = self._slot((), target)
@@ -197,7 +237,8 @@ class _Citations:
 
 def citing(text: str, cited: list[Span]) -> Span:
     numbers = dict.fromkeys(number for citation in cited for number in citation.numbers)
-    return Span(text, tuple(numbers), tuple(dict.fromkeys(url for citation in cited for url in citation.urls)))
+    urls = dict.fromkeys(url for citation in cited for url in citation.urls)
+    return Span(text, tuple(numbers), tuple(urls), next((span.kind for span in cited if span.kind != "fact"), "fact"))
 
 
 def _expand(listed: str) -> tuple[int, ...]:

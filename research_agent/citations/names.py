@@ -16,8 +16,7 @@ _MAYBE_NAME, _MAYBE_BOTH = 0.5, 0.8
 
 
 def name_conflict(alignment: Alignment) -> Conflict | None:
-    conflicts = [conflict for term in alignment.terms if term.name and (conflict := _conflict(alignment, term))]
-    return max(conflicts, key=lambda conflict: conflict.definite, default=None)
+    return next(filter(None, (_conflict(alignment, term) for term in alignment.terms if term.name)), None)
 
 
 def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
@@ -29,7 +28,7 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
         return Conflict("name", term.text, instead) if wrong else None
     in_title = any(link.unit in alignment.context for link in own)
     if not own and alignment.spread[term] < _TOPIC_SENTENCES:
-        return Conflict("name", term.text, instead, definite=bool(instead))
+        return Conflict("name", term.text, instead)
     if other := swapped(alignment, term, _alike):
         return Conflict("name", term.text, other.text)
     if not own and (other := _section_subject(alignment, term)):

@@ -149,7 +149,7 @@ def agree(claimed: Figure, source: Figure) -> bool:
         or {claimed.kind, source.kind} in ({"count", "rank"}, {"count", "households"})
     ):
         ratios = [1]
-    return any(_rounds_to(source.value * ratio, claimed) for ratio in ratios)
+    return any(rounds_to(source.value * ratio, claimed) for ratio in ratios)
 
 
 def comparable(one: Figure, other: Figure) -> bool:
@@ -157,7 +157,7 @@ def comparable(one: Figure, other: Figure) -> bool:
     return one.kind == other.kind or bool({kind for kind, _ in one.units} & {kind for kind, _ in other.units})
 
 
-def _rounds_to(actual: float, claimed: Figure) -> bool:
+def rounds_to(actual: float, claimed: Figure) -> bool:
     gap, size = abs(actual - claimed.value), abs(actual)
     if gap <= size * 1e-9:
         return True

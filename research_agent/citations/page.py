@@ -5,37 +5,44 @@ import functools
 import itertools
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 
 from research_agent.citations.matching import features
-from research_agent.citations.tables import is_header, is_row, labelled
+from research_agent.citations.numbers import Figure, figures_in
 from research_agent.citations.terms import Term, normalised, terms_of
+from research_agent.documents.readers.lines import Row, place_of, read_lines, row_line
 from research_agent.text.plain import language_of, squash
 from research_agent.text.sentences import split_sentences
 from research_agent.types import Document, Language
 
 # A word in more sentences than this tells nothing about where a claim comes from.
 _MAX_HITS = 2000
-_MAX_ROW_CHARS = 400
+_MAX_OCCURRENCES = 50
 _HEADING = re.compile(r"(#{1,6})\s+")
 _NOTE_MARK = re.compile(r"\[(?:\d{1,3}|注釈? ?\d{1,3}|[a-z]|要出典|citation needed)\]")
+_UNQUOTED = re.compile(r"[*`\"'“”‘’。]|\.(?!\d)")
 _BULLET = re.compile(r"^(?:[-*+]\s|[・●■])\s*")
 
 
 @dataclass(eq=False)
 class Unit:
-    """A sentence of a page, or a title, heading or table row. `context` is the title and headings above it."""
+    """A sentence of a page, or a title, heading or table row. `context` is the title and headings above it.
+
+    A row also has the `header` of its table, and is `labelled` with the names of its columns.
+    """
 
     url: str
     text: str
     index: int
     paragraph: int
     context: tuple["Unit", ...] = ()
-    header: str = ""
+    header: "Unit | None" = None
+    labelled: str = ""
 
     @functools.cached_property
     def terms(self) -> list[Term]:
-        return terms_of(labelled(_NOTE_MARK.sub("", self.text), self.header))
+        return terms_of(_NOTE_MARK.sub("", self.labelled or self.text))
 
     @functools.cached_property
     def by_feature(self) -> dict[str, list[Term]]:
@@ -48,33 +55,44 @@ class Unit:
 
 class Page:
     def __init__(self, url: str, document: Document) -> None:
-        self.url = url
+        self.url, self.published = url, document.published or ""
         self.title = Unit(url, document.title, -9, -9)
         self.units: list[Unit] = []
         self._hits: dict[str, list[int]] = {}
-        headings: dict[int, Unit] = {0: self.title}
-        header: str | None = None  # of the table that we are in
-        for paragraph, line in enumerate(document.text.splitlines()):
-            if heading := _HEADING.match(line):
-                headings = {level: unit for level, unit in headings.items() if level < len(heading[1])}
-                line = line[heading.end() :]
-            row = not heading and is_row(line) and len(line) < _MAX_ROW_CHARS
-            context = tuple(headings.values())
-            for text in [line.strip()] if heading or row else split_sentences(line):
-                self.units.append(Unit(url, text, len(self.units), paragraph, context, (row and header) or ""))
-            if heading:
-                headings[len(heading[1])] = self.units[-1]
-            if not row or header is None:
-                header = (line if is_header(line) else "") if row else None
+        # The date is no text of the page, so it is never quoted, but a claim may take its year from it.
+        above = {0: self.title} | ({-1: Unit(url, self.published, -8, -8)} if self.published else {})
+        names: list[str] | None = None
+        for paragraph, line in enumerate(read_lines(document.text)):
+            context = tuple(above.values())
+            if isinstance(line, Row):
+                if line.header is not names:
+                    names = line.header
+                    caption = [self._add(line.caption, paragraph, context)] if line.caption else []
+                    header = self._add(row_line(names), paragraph, context) if any(names) else None
+                row = self._add(line.line, paragraph, (*context, *caption))
+                row.header, row.labelled = header, line.labelled
+            elif heading := _HEADING.match(line):
+                above = {level: unit for level, unit in above.items() if level < len(heading[1])}
+                above[len(heading[1])] = self._add(line[heading.end() :], paragraph, tuple(above.values()))
+            elif not place_of(line):
+                for sentence in split_sentences(line):
+                    self._add(sentence, paragraph, context)
+
+    def _add(self, text: str, paragraph: int, context: tuple[Unit, ...]) -> Unit:
+        self.units.append(Unit(self.url, text, len(self.units), paragraph, context))
+        return self.units[-1]
 
     @functools.cached_property
     def language(self) -> Language:
         return language_of(" ".join(unit.text[:300] for unit in self.units[:: len(self.units) // 30 + 1]))
 
     @functools.cached_property
-    def numeric(self) -> list[Unit]:
-        """Sentences with a digit; a figure in another language's notation cannot be searched for as a string."""
-        return [unit for unit in self.units if re.search(r"\d", unit.text)][:_MAX_HITS]
+    def figures(self) -> list[Figure]:
+        return figures_in(normalised(" ".join([self.published, self.title.text, *(unit.text for unit in self.units)])))
+
+    def mentions(self, name: Term) -> bool:
+        spellings = {name.text.lower(), name.key}
+        return any(self.holding(spelling) or spelling in normalised(self.title.text).lower() for spelling in spellings)
 
     def capitalises(self, word: str) -> bool:
         """Is `word` written with a capital in the middle of a sentence here, as a name is?"""
@@ -85,11 +103,12 @@ class Page:
         """The indexes of the sentences in which the lower-case string `probe` occurs."""
         if probe not in self._hits:
             text, starts = self._searchable
-            hits = self._hits[probe] = []
+            hits: list[int] = []
             at = text.find(probe)
             while at >= 0 and len(hits) < _MAX_HITS:
                 hits.append(bisect.bisect_right(starts, at) - 1)
                 at = text.find(probe, starts[hits[-1] + 1])
+            self._hits[probe] = hits
         return self._hits[probe]
 
     def verbatim(self, sentence: str) -> list[Unit]:
@@ -103,16 +122,19 @@ class Page:
                 return self.units[start:end]
         return []
 
-    def quoted(self, quote: str) -> list[Unit]:
-        """The sentences that hold `quote`, which may begin or end in the middle of one."""
-        wanted = _bare(quote)
-        at = "".join(self._bare).find(wanted) if wanted else -1
-        ends = list(itertools.accumulate(map(len, self._bare)))
-        return (
-            self.units[bisect.bisect_right(ends, at) : bisect.bisect_left(ends, at + len(wanted)) + 1]
-            if at >= 0
-            else []
-        )
+    def quoted(self, quote: str, shown: Container[Unit]) -> list[Unit]:
+        """The sentences that hold `quote`, which may begin or end inside one; of several, those that were `shown`."""
+        wanted, (text, ends) = _bare(quote), self._joined
+        places = [
+            self.units[bisect.bisect_right(ends, found.start()) : bisect.bisect_left(ends, found.end()) + 1]
+            for found in itertools.islice(re.finditer(re.escape(wanted), text), _MAX_OCCURRENCES if wanted else 0)
+        ]
+        in_title = [self.title] if wanted and wanted in _bare(self.title.text) else []
+        return max(places, key=lambda units: units[0] in shown, default=in_title)
+
+    @functools.cached_property
+    def _joined(self) -> tuple[str, list[int]]:
+        return "".join(self._bare), list(itertools.accumulate(map(len, self._bare)))
 
     @functools.cached_property
     def _searchable(self) -> tuple[str, list[int]]:
@@ -133,4 +155,5 @@ class Page:
 
 
 def _bare(text: str) -> str:
-    return squash(_NOTE_MARK.sub("", _BULLET.sub("", text))).replace("*", "").replace("`", "").strip("|").rstrip("。.")
+    """What is compared of a copy or a quote. Full stops go, so that one may run over several sentences."""
+    return _UNQUOTED.sub("", squash(_NOTE_MARK.sub("", _BULLET.sub("", text)))).strip("|")

@@ -6,11 +6,12 @@ import re
 from collections import deque
 from collections.abc import Callable
 
-from research_agent.citations.check import JUDGE_CHARS, check_claims
-from research_agent.citations.claims import claims_by_block
-from research_agent.citations.judge import Judge
-from research_agent.citations.markdown import parse_report
+from research_agent.citations.check import Checker
+from research_agent.citations.claims import Cited, Position, claims_by_block
+from research_agent.citations.judge import PROMPT_CHARS, Ask, Batching
+from research_agent.citations.markdown import Element, parse_report
 from research_agent.errors import ToolError, UserError
+from research_agent.i18n import tr
 from research_agent.text.report_words import WORDING
 from research_agent.threads import background
 from research_agent.types import Claim, Document
@@ -20,43 +21,65 @@ MAX_SOURCES = 1000
 _READERS = 8
 _MAX_NAME_WORDS = 10
 
-_SKIPPED_HEADINGS = {words.skipped for words in WORDING.values()}
+_CLOSING_HEADINGS = {heading for words in WORDING.values() for heading in (words.skipped, words.appendix)}
+# Our own reports carry notices and a tally, which code wrote and which claim nothing.
 _NOTICE = re.compile(
-    "|".join(
+    "> (?:"
+    + "|".join(
         re.sub(r"\\\{\w+\\\}", ".{0,300}?", re.escape(notice))
         for words in WORDING.values()
-        for name, notice in dataclasses.asdict(words).items()
-        if len(notice) > 20 and name != "skipped"
+        for notice in dataclasses.astuple(words)
+        if isinstance(notice, str) and notice.endswith(("。", "."))
     )
+    + ")"
 )
 
 
+@dataclasses.dataclass(frozen=True)
+class VerifiedReport:
+    """Each block of the body with its claims, the verdict on each claim, and the pages that could be read."""
+
+    blocks: list[tuple[Element, dict[Position, Cited]]]
+    verdicts: dict[Cited, Claim]
+    documents: dict[str, Document]
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [self.verdicts[cited] for _, own in self.blocks for cited in own.values()]
+
+
 def verify_report(
-    markdown: str, read: Callable[[str], Document], *, judge: Judge | None = None, judge_chars: int = JUDGE_CHARS
+    markdown: str, read: Callable[[str], Document], *, ask: Ask | None = None, prompt_chars: int = PROMPT_CHARS
 ) -> list[Claim]:
-    """One claim for each sentence of the body. `read` raises ToolError for a target that cannot be read."""
+    """One claim for each sentence and cell of the body. `read` raises ToolError for a target that cannot be read.
+
+    Both `read` and `ask` are called from several threads.
+    """
+    return verify_blocks(markdown, read, ask, Batching(prompt_chars)).claims
+
+
+def verify_blocks(
+    markdown: str, read: Callable[[str], Document], ask: Ask | None, batching: Batching
+) -> VerifiedReport:
+    in_parts = tr("Verify it in parts.")
     if len(markdown) > MAX_REPORT_CHARS:
-        raise UserError(f"The report is over {MAX_REPORT_CHARS:,} characters long.", next_step="Verify it in parts.")
-    claims = [
-        c
-        for own in claims_by_block(parse_report(_without_notices(markdown)).blocks)
-        for c in own.values()
-        if c.heading not in _SKIPPED_HEADINGS
+        raise UserError(tr("The report is over {limit:,} characters long.", limit=MAX_REPORT_CHARS), next_step=in_parts)
+    elements = parse_report("\n".join(line for line in markdown.splitlines() if not _NOTICE.match(line))).blocks
+    blocks = [
+        (element, {at: cited for at, cited in own.items() if cited.heading.lstrip("■ ") not in _CLOSING_HEADINGS})
+        for element, own in zip(elements, claims_by_block(elements), strict=True)
     ]
-    targets = list(dict.fromkeys(url for claim in claims for url in claim.urls))
+    claims = [cited for _, own in blocks for cited in own.values()]
+    targets = list(dict.fromkeys(url for cited in claims for url in cited.urls))
     if len(targets) > MAX_SOURCES:
-        raise UserError(f"The report cites over {MAX_SOURCES:,} sources.", next_step="Verify it in parts.")
+        raise UserError(tr("The report cites over {limit:,} sources.", limit=MAX_SOURCES), next_step=in_parts)
     documents, failures = _read_all(targets, read)
-    results = check_claims(claims, documents, judge=judge, judge_chars=judge_chars)
-    return [
-        dataclasses.replace(claim, reason=failures[claim.url]) if claim.verdict == "unreadable" and claim.url else claim
-        for claim in results
-    ]
-
-
-def _without_notices(markdown: str) -> str:
-    """Our own reports carry notices and a tally, which code wrote and which claim nothing."""
-    return "\n".join(line for line in markdown.splitlines() if not (line.startswith("> ") and _NOTICE.match(line, 2)))
+    headings = " ".join(element.sentences[0].text for element in elements if element.kind == "heading")
+    verdicts = {
+        cited: dataclasses.replace(claim, reason=failures[claim.url]) if claim.url in failures and claim.url else claim
+        for cited, claim in zip(claims, Checker(documents, ask, batching, given=headings).check(claims), strict=True)
+    }
+    return VerifiedReport(blocks, verdicts, documents)
 
 
 def _read_all(targets: list[str], read: Callable[[str], Document]) -> tuple[dict[str, Document], dict[str, str]]:

@@ -6,10 +6,11 @@ import unicodedata
 URL = re.compile(
     r"https?://(?:\([^\s()]{0,200}\)|[^\s<>\"()`|、。，（）「」『』【】［］\ue000-\ue002])+", re.IGNORECASE
 )
-FILE_SUFFIX = r"\.(?:txt|md|markdown|html?|pdf|docx|csv|tsv|xlsx|json)"
+FILE_SUFFIX = r"\.(?:txt|md|markdown|html?|pdf|docx|csv|tsv|xls[xm]?|json|pptx|od[tsp]|epub|eml|rtf|xml)"
 
 _FILE = re.compile(rf"{FILE_SUFFIX}(?![A-Za-z0-9/])", re.IGNORECASE)
 _LINK_TARGET = re.compile(r"\]\((?:<([^<>]{1,2000})>|((?:\([^()]{0,200}\)|[^()]){1,2000}?))(?:\s\"[^\"]{0,300}\")?\)")
+_NOTES = re.compile(r" \([^()]{1,300}\)\s*$")
 _TITLE_END = re.compile(r"\s[-–—|]\s|[:：]\s|[`<\t　]|\s\s")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s")
 _DECORATION = re.compile(r"[\s#*_■□●◆▼【】\[\]<>＜＞:：=\-─━]+|^\W*\d+[.)．]")
@@ -118,7 +119,7 @@ def _target(entry: list[str]) -> str | None:
             return trim_url(urls[-1])
     for line in entry:
         line = _ESCAPE.sub(r"\1", line[-4000:])
-        if suffixes := list(_FILE.finditer(line)):
+        if suffixes := list(_FILE.finditer(_NOTES.sub("", line))) or list(_FILE.finditer(line)):
             return _file_name(line[: suffixes[-1].end()])
     return None
 

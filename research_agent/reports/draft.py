@@ -34,12 +34,19 @@ class Draft:
     def claims(self) -> list[Cited]:
         return [cited for _, own in self.blocks for cited in own.values()]
 
-    def body(self, checked: Sequence[Claim]) -> list[Block]:
-        """`checked` has the verdict on each of `claims`."""
-        verdicts = iter(checked)
-        return without_empty_sections(
-            [_block(element, {at: self._sentence(next(verdicts)) for at in own}) for element, own in self.blocks]
-        )
+    def body(self, outcomes: Mapping[Cited, tuple[Cited, Claim] | None]) -> list[Block]:
+        """`outcomes` has the final wording and the verdict of each of `claims`, or None if it was withdrawn."""
+        blocks = []
+        for element, own in self.blocks:
+            kept = {at: outcome for at, cited in own.items() if (outcome := outcomes[cited])}
+            if element.kind == "table":
+                cells = {at: Cell(new.cell[2], self._sentence(claim)) for at, (new, claim) in kept.items() if new.cell}
+                blocks += _table(element, dict.fromkeys(own, Cell("—")) | cells)
+            elif kept and element.kind != "code":
+                blocks.append(Block(element.kind, sentences=tuple(self._sentence(claim) for _, claim in kept.values())))
+            elif not own and element.kind != "code":
+                blocks.append(Block("heading", element.sentences[0].text.lstrip("■ "), max(element.level, 2)))
+        return without_empty_sections(blocks)
 
     def _sentence(self, claim: Claim) -> Sentence:
         parts = claim.quote.split(" … ") if claim.quote else []
@@ -77,18 +84,12 @@ def read_draft(draft: str, question: str, passages: Sequence[Passage], numbers: 
     return Draft(title, list(zip(elements, claims_by_block(elements), strict=True)), passages, numbers)
 
 
-def _block(element: Element, checked: Mapping[Position, Sentence]) -> Block:
-    if element.kind == "table":
-        header, *rows = element.rows
-        # A column of citations alone is left out: each cell now has its own.
-        columns = [n for n in range(len(header)) if any(row[n].text for row in rows)]
-        cells = [
-            tuple(Cell(unmarked(row[n].text), checked.get((r, n))) for n in columns) for r, row in enumerate(rows, 1)
-        ]
-        return Block("table", header=tuple(header[n].text for n in columns), rows=tuple(cells))
-    if element.kind == "heading" or element.kind == "code" or not checked:
-        return Block("heading", element.sentences[0].text.lstrip("■ "), max(element.level, 2))
-    return Block(element.kind, sentences=tuple(checked.values()))
+def _table(table: Element, checked: Mapping[Position, Cell]) -> list[Block]:
+    header, *rows = table.rows
+    # A column of citations alone is left out: each cell now has its own.
+    columns = [n for n in range(len(header)) if any(row[n].text for row in rows)]
+    cells = [tuple(checked.get((r, n), Cell(unmarked(row[n].text))) for n in columns) for r, row in enumerate(rows, 1)]
+    return [Block("table", header=tuple(header[n].text for n in columns), rows=tuple(cells))] if columns else []
 
 
 def _is_heading(block: Element) -> bool:

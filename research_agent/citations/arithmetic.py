@@ -1,0 +1,82 @@
+"""Recomputing a figure that a writer worked out from the figures of a page."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from research_agent.citations.numbers import Figure, agree, comparable, rounds_to
+from research_agent.citations.page import Unit
+from research_agent.citations.terms import Term, normalised
+
+# What a sum may use without a source: small counts, and the lengths of hours, days and years.
+_CONSTANTS = {*range(13), 24, 52, 60, 365}
+_EXPRESSION = re.compile(r"[\d.+\-*/() ]{3,300}")
+_OPERAND = re.compile(r"\d+(?:\.\d+)?")
+_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", ",": None})
+_MAX_INPUTS = 12
+
+
+def miscalculated(
+    terms: Sequence[Term], expressions: Sequence[str], quoted: Iterable[Unit], shown: Iterable[Unit]
+) -> Term | None:
+    """A figure of the claim that is neither in the `shown` sentences nor the result of a sum on their figures.
+
+    Without `expressions`, the usual sums are tried on the `quoted` figures.
+    """
+    inputs = _figures(quoted)
+    given = [*inputs, *_figures(shown)]
+    results = [value for text in expressions if (value := _value(text, given)) is not None]
+    stated = [(term, term.figure) for term in terms if term.figure and not _is_date(term.figure)]
+    tried = results or list(_usual_results(inputs[:_MAX_INPUTS]))
+    computed = [term for term, figure in stated if any(_is_result(figure, value) for value in tried)]
+    for term, figure in stated:
+        if term not in computed and not figure.incidental and not any(agree(figure, each) for each in given):
+            return term
+    return stated[-1][0] if stated and results and not computed else None
+
+
+def _figures(units: Iterable[Unit]) -> list[Figure]:
+    return [term.figure for unit in units for term in unit.terms if term.figure]
+
+
+def _is_date(figure: Figure) -> bool:
+    return figure.kind in ("year", "month")
+
+
+def _value(expression: str, given: Sequence[Figure]) -> float | None:
+    """None if it is no arithmetic, or uses a number that is not `given`, in whatever power of ten."""
+    from simpleeval import InvalidExpression, simple_eval
+
+    text = normalised(expression).translate(_SIGNS).partition("=")[0].strip()
+    known = {_digits(value) for figure in given for value in (figure.value, figure.day)}
+    operands = [float(operand) for operand in _OPERAND.findall(text)]
+    if not _EXPRESSION.fullmatch(text) or "**" in text or len(operands) < 2:
+        return None
+    if not all(operand in _CONSTANTS or _digits(operand) in {"1", *known} for operand in operands):
+        return None
+    try:
+        return float(simple_eval(text))
+    except (InvalidExpression, SyntaxError, ArithmeticError, TypeError):
+        return None
+
+
+def _digits(value: float) -> str:
+    return f"{abs(value):.12e}".partition("e")[0].rstrip("0").rstrip(".")
+
+
+def _usual_results(figures: Sequence[Figure]) -> Iterator[float]:
+    for one, other in itertools.permutations(figures, 2):
+        a, b = one.value, other.value
+        if comparable(one, other):
+            alike = [figure.value for figure in figures if comparable(one, figure)]
+            yield from [a - b] if _is_date(one) else [a - b, a + b, sum(alike), sum(alike) / len(alike)]
+            yield from [(a - b) / b, a / sum(alike)] if b and sum(alike) and not _is_date(one) else []
+        if b and not _is_date(one) and not _is_date(other):
+            yield from (a / b, a * b / (100 if "%" in (one.kind, other.kind) else 1))
+
+
+def _is_result(figure: Figure, value: float) -> bool:
+    """A share may be computed as 0.3 or as 30, and be written as 30% or 3割."""
+    scales = (1 / figure.units[0][1], 100 / figure.units[0][1]) if figure.kind == "%" else (1,)
+    return any(rounds_to(math.copysign(value * scale, figure.value), figure) for scale in scales)
