@@ -30,7 +30,9 @@ def _document(sources: Path, url: str) -> Document:
     data = json.loads(next(sources.rglob(_FILES[collection])).read_text("utf-8"))
     if collection == "maff":
         dishes = [dish for dish in data if dish["prefecture"] == title][:_DISHES]
-        return Document(url, f"{title}の郷土料理", "\n".join(f"## {dish['name']}\n{dish['history']}" for dish in dishes))
+        return Document(
+            url, f"{title}の郷土料理", "\n".join(f"## {dish['name']}\n{dish['history']}" for dish in dishes)
+        )
     paragraphs = next(article["paragraphs"] for article in data["data"] if article["title"] == title)
     return Document(url, title, "\n".join(each["context"].split(" [SEP] ")[-1] for each in paragraphs))
 

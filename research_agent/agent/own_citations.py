@@ -42,10 +42,13 @@ def check_citations(
             raise ToolError(tr("It was never read."))
         return run.step(f"check/read:{url}", "read", url, lambda: fetch(url), Document)  # read by an earlier process
 
+    def ask(name: str, instructions: str, material: str, max_tokens: int) -> str:
+        return model.ask(f"check/{name}", instructions, material, max_tokens)
+
     claims = []
     try:
         for text in texts:
-            claims += verify_report(text, read)
+            claims += verify_report(text, read, ask=ask, prompt_chars=model.prompt_tokens * 2 // 3)
     except BudgetError as error:
         run.watcher.note(tr("The citations were not checked: {reason}", reason=error))
     return [claim for claim in claims if claim.verdict != "uncited"]

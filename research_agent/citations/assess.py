@@ -70,9 +70,9 @@ def assess(statement: Statement, pages: Sequence[Page]) -> Finding:
         opener.name = "latin"
     alignment = align(statement.terms, pages, statement.heading)
     units, coverage = alignment.units, alignment.coverage
-    if coverage < 0.9 and all(page.language != statement.language for page in pages):
-        if language_of(" ".join(unit.text[:300] for unit in units)) != statement.language:
-            return Finding([], Conflict("language"), 0)
+    passage_language = language_of(" ".join(unit.text[:300] for unit in units)) if units else pages[0].language
+    if coverage < 0.9 and statement.language not in (passage_language, *(page.language for page in pages)):
+        return Finding([], Conflict("language"), 0)
     if coverage < _HOPELESS or not units:
         return Finding(units, Conflict("absent"), coverage)
     if conflict := (

@@ -1,6 +1,7 @@
 """Give each claim its verdict: as a copy, by the judge with a real quote, or else by the rules."""
 
 import functools
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,6 +29,8 @@ _BEARS_ON = 0.2
 _QUOTE_BREAK = re.compile(r"…|\.\.\.|\n")
 # "Three reasons" counts what the report itself lists.
 _OWN_COUNT = 10
+
+_figures_of = functools.lru_cache(maxsize=1)(figures_in)
 
 
 class Checker:
@@ -65,8 +68,10 @@ class Checker:
         rulings = self._judge.rule(doubts) if self._judge and has_sources else {}
         verdicts = {cited: self._verdict(cited, rulings.get(cited)) for cited in dict.fromkeys(claims)}
         self._supported += [claim.text for claim in verdicts.values() if claim.verdict == "supported"]
+        report = normalised(" ".join([self._given, *self._supported]))
         for cited, claim in verdicts.items():
-            if claim.kind in ("inference", "gap") and claim.checked_by and (term := self._own_term(claim)):
+            terms = terms_of(claim.text) if claim.kind in ("inference", "gap") and claim.checked_by else []
+            if term := next((term for term in terms if self._is_new(term, claim, report)), None):
                 verdicts[cited] = self._failed(cited, Conflict("own", term.text), "model")
         return [verdicts[cited] for cited in claims]
 
@@ -120,10 +125,12 @@ class Checker:
             claim = self._failed(cited, Conflict("refused"), "model", ruling.kind, silent=ruling.why == "silent")
             return replace(claim, reason=ruling.reason) if ruling.reason and claim.verdict == "unsupported" else claim
         units = self._proof(cited, ruling)
-        if units and ruling.kind == "calculation":
-            if term := miscalculated(terms_of(cited.text), ruling.expressions, units, ruling.shown):
-                return self._failed(cited, Conflict("sum", term.text), "model", ruling.kind)
-        return self._upheld(cited, units, "model", ruling.kind) if units else None
+        if not units:
+            return None
+        is_sum = ruling.kind == "calculation"
+        if is_sum and (term := miscalculated(terms_of(cited.text), ruling.expressions, units, ruling.shown)):
+            return self._failed(cited, Conflict("sum", term.text), "model", ruling.kind)
+        return self._upheld(cited, units, "model", ruling.kind)
 
     def _proof(self, cited: Cited, ruling: Ruling) -> list[Unit]:
         """The sentences that the judge quotes; none if any part of its quote is not on a page."""
@@ -175,24 +182,17 @@ class Checker:
             cited.text, "uncited", reason=(conflict if conflict.kind == "own" else Conflict("uncited")).reason(language)
         )
 
-    def _own_term(self, claim: Claim) -> Term | None:
-        """A name or figure that an inference or a gap brings itself, which makes it a statement of fact."""
-        language = language_of(claim.text)
-        report = normalised(" ".join([self._given, *self._supported]))
+    def _is_new(self, term: Term, claim: Claim, report: str) -> bool:
+        """Is it a name or figure that neither the sources nor the checked part of the `report` have?"""
+        pages = self.shown.values()
+        if figure := term.figure:
+            is_count = figure.kind in ("", "count") and figure.value <= _OWN_COUNT
+            # A gap may name the year that the sources lack.
+            if is_count or figure.incidental or (claim.kind == "gap" and figure.kind in ("year", "month")):
+                return False
+            known = itertools.chain(_figures_of(report), itertools.chain.from_iterable(page.figures for page in pages))
+            return not any(agree(figure, each) for each in known)
+        if not is_name(term) or term.text.lower() in report.lower():
+            return False
         # A name is spelt otherwise in another language, so there the judge's word stands.
-        has_spellings = all(page.language == language for page in self.shown.values())
-        for term in terms_of(claim.text):
-            if figure := term.figure:
-                is_count = figure.kind in ("", "count") and figure.value <= _OWN_COUNT
-                # A gap may name the year that the sources lack.
-                if is_count or figure.incidental or (claim.kind == "gap" and figure.kind in ("year", "month")):
-                    continue
-                sources = (each for page in self.shown.values() for each in page.figures)
-                if not any(agree(figure, each) for each in figures_in(report)) and not any(
-                    agree(figure, each) for each in sources
-                ):
-                    return term
-            elif is_name(term) and has_spellings and term.text.lower() not in report.lower():
-                if not any(page.mentions(term) for page in self.shown.values()):
-                    return term
-        return None
+        return not any(page.language != language_of(claim.text) or page.mentions(term) for page in pages)

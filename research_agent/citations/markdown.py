@@ -53,10 +53,17 @@ _UNSEEN = re.compile(
 )
 # Gemini's export, and raised figures that lost their height: 「である 1。」, 「である1。」, "so.1 Then", "so.^1".
 _BARE_NUMBERS = re.compile(
-    r"(?:(?<=[ぁ-ん」』）)])[ ^]?|(?<=[^\x00-\x7f]|%)[ ^](?=[\d, ]+(?:。|\||$))|(?<=[ァ-鿿])(?=[\d, ]+。)|(?<=\d) (?=[\d, ]+。)"
-    r"|(?<=。)[ ^]?|(?<=[a-z)%”\"]\.)\^?|(?<=\b[12]\d{3}\.)(?=\d+(?: [A-Z]|$))|(?<=[a-z,])\^|(?<=\d\.)\^|(?P<raised>(?<=[^\x00-\x7f])\^))"
-    r"(?P<numbers>\d{1,3}(?:, ?\d{1,2}){0,9})(?!\d)(?(raised)|(?=。|、(?!\d)|\.(?!\d)|\s*$|\s+[^\s\da-z]))",
-    re.MULTILINE,
+    r"""(?:
+        (?<=[ぁ-ん」』）)。])[ ^]?
+        | (?<=[^\x00-\x7f]|%)[ ](?=[\d, ]{1,40}(?:。|\||$))       # after a noun, only where the statement ends
+        | (?:(?<=[ァ-鿿])|(?<=\d)[ ])(?=[\d, ]{1,40}。)
+        | (?<=[a-z)%”"]\.)\^? | (?<=[a-z,%])\^ | (?<=\d\.)\^
+        | (?<=\b[12]\d{3}\.)(?=\d{1,3}(?:[ ][A-Z]|$))             # after a year, it is no decimal
+        | (?P<raised>(?<=[^\x00-\x7f])\^)
+    )
+    (?P<numbers>\d{1,3}(?:,[ ]?\d{1,2}){0,9})(?!\d)
+    (?(raised)|(?=。|、(?!\d)|\.(?!\d)|[ ]{0,3}$|[ ]{1,3}[^\s\da-z]))""",
+    re.MULTILINE | re.VERBOSE,
 )
 _CELL_BREAK = re.compile(r"<br ?/?>")
 _DOT_BULLET = re.compile(r"^([ 　]*)[・•●]\s?")
@@ -230,7 +237,7 @@ class _Citations:
             numbers = _expand(label[1])
             return self._slot(numbers, target) if outside else self.numbered(numbers)
         if not outside:
-            return words
+            return _MARK.sub(self._mark, words)
         slot = self._slot((), target)
         return slot if _CITATION_LABEL.fullmatch(words) else f"\ue001{words}\ue002{slot}"
 

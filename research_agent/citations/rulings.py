@@ -51,6 +51,7 @@ _CONTROL_TRUE = "博物館の庭には、1894年に掘られた井戸がある�
 _CONTROL_FALSE = "The well in the museum's garden was dug in 1948."
 _CLAIM_CHARS, _CONTEXT_CHARS, _REASON_CHARS = 1500, 120, 200
 _MAX_REPLY_CHARS = 100_000
+_KINDS: dict[str, ClaimKind] = {kind: kind for kind in get_args(ClaimKind)}
 _ENTRY = re.compile(r"[{｛]")
 
 
@@ -133,11 +134,10 @@ def _entries(reply: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _ruling(entry: dict[str, Any], shown: View) -> Ruling:
-    kind = next((kind for kind in get_args(ClaimKind) if kind == str(entry.get("kind")).lower()), "fact")
     return Ruling(
         shown,
         str(entry.get("supported")).lower() in ("true", "yes"),
-        kind,
+        _KINDS.get(str(entry.get("kind")).lower(), "fact"),
         _strings(entry.get("quote")),
         _strings(entry.get("expression")),
         str(entry.get("why") or "").lower(),

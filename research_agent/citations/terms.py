@@ -8,6 +8,7 @@ from typing import Any
 
 from research_agent.citations.lexicon import lexicon, stem
 from research_agent.citations.numbers import Figure, agree, figures_in
+from research_agent.text.plain import folded
 from research_agent.text.words import tokenizer
 
 # The rest of a longer "sentence" (a data dump) is not analysed, so nothing in it supports or is supported.
@@ -29,7 +30,7 @@ _NOT_DENYING_JA = re.compile(
     r"|(?:だけ|のみ|ばかり)(?:では?なく|ならず)|に(?:すぎ|過ぎ|ほかなら|他なら|違い|満た)(?:な[いくか]|ず|ません)"
     r"|ざるを[得え](?:な[いくか]|ず|ません)|(?:かかわ|関わ|拘)らず|問わず|に(?:とど|留)まらず|に限らず"
     r"|[絶た]えず|思わず|ではないか|欠かせ(?:ない|ません)|[間ま]もなく"
-    r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なくな[いく]|やむを[得え](?:ない|ず)"
+    r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少な(?:く(?:は?な[いくか]|は?ありません)|からず)|やむを[得え](?:ない|ず)"
     r"|でなければ[^、。]{1,20}?(?:な[いくか]|ず|ません)"
 )
 _NUMBER_ONE = re.compile("(?:(世界)|(?<![東西北南])日本|全国)一(?![周般部帯円律斉])")
@@ -166,7 +167,7 @@ class _Reader:
 
 
 def normalised(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text.encode(errors="replace").decode()).split())
+    return " ".join(folded(text.encode(errors="replace").decode()).split())
 
 
 def terms_of(sentence: str) -> list[Term]:

@@ -98,7 +98,7 @@ def _best(terms: list[Term], pages: Sequence[Page], count: int) -> list[Unit]:
 def _around(units: list[Unit], pages: Sequence[Page]) -> list[Unit]:
     """`units` with their neighbours, those of the best first."""
     of = {page.url: page.units for page in pages}
-    beside = [[other for other in of[u.url][max(0, u.index - n) : u.index + n + 1]] for n in (1, 2) for u in units]
+    beside = [of[u.url][max(0, u.index - n) : u.index + n + 1] for n in (1, 2) for u in units]
     return [*units[:3], *itertools.chain(*beside)]
 
 
