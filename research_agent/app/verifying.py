@@ -1,9 +1,9 @@
 """Verifying a report that is not a run's own, as one run whose steps are its reads and the judge's calls."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 from urllib.parse import unquote
 
 import msgspec
@@ -28,11 +28,14 @@ from research_agent.runs.workspace import Workspace, confine, shown
 from research_agent.text.plain import language_of
 from research_agent.types import Claim, Document, Ending, Skipped, Source
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 MAX_REPORT_BYTES = 5 * 2**20
 _TOKENS_A_CHARACTER = 1.5
 
 
-def verify(services: Services, report: str | Path, watcher: Watcher, save_as: str | None = None) -> list[Claim]:
+def verify(services: Services, report: str | Path, watcher: Watcher, save_as: str | None = None, *, is_cancelled: Callable[[], bool] = lambda: False,) -> list[Claim]:
     """`save_as` names an HTML file in the output folder, for the report with its verdicts."""
     settings, journal = services.settings, services.journal()
     if save_as:
@@ -46,7 +49,7 @@ def verify(services: Services, report: str | Path, watcher: Watcher, save_as: st
     run, ending = Run(entry, journal, budget, watcher), interrupted()
     with journal.holding(entry.id):
         try:
-            verified = _verified(markdown, services, run, functools.partial(_read, services, run, roots))
+            verified = _verified(markdown, services, run, roots, is_cancelled)
             if save_as:
                 _save(verified, save_as, Workspace(settings.output_dir, run, settings.home), run)
             code = exit_code(verified.claims)
@@ -65,11 +68,23 @@ def exit_code(claims: list[Claim]) -> int:
     return 0 if "supported" in verdicts and "unsupported" not in verdicts else 3
 
 
-def _verified(markdown: str, services: Services, run: Run, read: Callable[[str], Document]) -> VerifiedReport:
+def _verified(
+    markdown: str, services: Services, run: Run, roots: list[Path], is_cancelled: Callable[[], bool]
+) -> VerifiedReport:
+    def unless_cancelled(work: Callable[P, T]) -> Callable[P, T]:
+        def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+            if is_cancelled():
+                raise UserError(tr("The run has ended."), next_step=tr("Run `research-agent verify` again."))
+            return work(*args, **kwargs)
+
+        return checked
+
+    read = unless_cancelled(lambda target: _read(services, run, roots, target))
     if not services.settings.has_model:
         return verify_blocks(markdown, read, None, Batching())
     model = Model(services.chat(), price_of(services.settings), run)
-    verified = verify_blocks(markdown, read, model.ask, Batching(int(model.prompt_tokens / _TOKENS_A_CHARACTER)))
+    batching = Batching(int(model.prompt_tokens / _TOKENS_A_CHARACTER))
+    verified = verify_blocks(markdown, read, unless_cancelled(model.ask), batching)
     if by_rules := sum(claim.checked_by == "rules" for claim in verified.claims):
         run.watcher.note(
             tr("A limit was reached, so {count} claim(s) were only matched by words.", count=by_rules)

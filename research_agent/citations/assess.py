@@ -17,7 +17,7 @@ from research_agent.text.plain import language_of, squash
 from research_agent.types import Language
 
 # The share of a claim's weight that its passage must account for, and below which nothing is said to match.
-_ENOUGH = {"ja": 0.5, "en": 0.48}
+_ENOUGH = {"ja": 0.5, "en": 0.45}
 _HOPELESS = 0.2
 # The weight of the longest stretch of a claim that may be without any counterpart: more is an added statement.
 _MAX_GAP = 3.3

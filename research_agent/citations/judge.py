@@ -15,6 +15,7 @@ from research_agent.citations.page import Page, Unit
 from research_agent.citations.rulings import Ruling
 from research_agent.citations.views import View, size_of, views
 from research_agent.errors import BudgetError, ContextOverflowError
+from research_agent.models.failures import RefusalError
 from research_agent.threads import background
 
 # (name, instructions, material, max_tokens) -> reply
@@ -100,8 +101,6 @@ class Judge:
                 settled |= {cited: new for cited, new in ruled.items() if cited not in settled or new.why != "silent"}
                 look += 1
                 claims = [c for c in ruled if _wants_more(ruled[c]) and look < len(self._looks(c, limit))]
-        except BudgetError:
-            pass
         except ContextOverflowError:
             if limit // 2 >= _SMALLEST_PROMPT:
                 settled |= self._settle(claims, limit // 2)
@@ -110,7 +109,10 @@ class Judge:
     def _put(self, batch: Batch, limit: int) -> dict[Cited, Ruling]:
         material = rulings.material(batch, self._pages)
         tokens = _TOKENS_A_CLAIM * (len(batch) + 2)
-        reply = self._ask(call_name("judge", material), rulings.instructions(limit), material, tokens)
+        try:
+            reply = self._ask(call_name("judge", material), rulings.instructions(limit), material, tokens)
+        except (BudgetError, RefusalError):
+            return {}
         ruled = rulings.read_rulings(reply, batch)
         # A reply that ran out of room is asked to go on.
         rest = {cited: view for cited, view in batch.items() if cited not in ruled}

@@ -21,13 +21,13 @@ def is_name(term: Term) -> bool:
 
 def features(term: Term) -> frozenset[str]:
     """Two terms can be similar only if they share one of these."""
-    return _FIGURE if term.figure else _features(term.key, _spelling(term), term.initials, term.synonyms)
+    return _FIGURE if term.figure else _features(term.key, _spelling(term), term.alias, term.synonyms)
 
 
 @functools.lru_cache(maxsize=50_000)
-def _features(key: str, spelling: str, initials: str, synonyms: frozenset[str]) -> frozenset[str]:
+def _features(key: str, spelling: str, alias: str, synonyms: frozenset[str]) -> frozenset[str]:
     ends = [spelling[:4]] if spelling.isascii() else [spelling[:2], spelling[-2:], *_KANJI.findall(key + spelling)]
-    return frozenset([key, initials or key, *synonyms, *ends, *map("/{}".format, lexicon().sides.get(key, ()))])
+    return frozenset([key, spelling, alias or key, *synonyms, *ends, *map("/{}".format, lexicon().sides.get(key, ()))])
 
 
 def opposed(one: Term, other: Term) -> bool:
@@ -46,7 +46,7 @@ def similarity(claimed: Term, source: Term) -> float:
         return 1
     if opposed(claimed, source):
         return 0
-    if claimed.key == source.initials or claimed.initials == source.key:
+    if source.alias in (claimed.key, claimed.text) or claimed.alias in (source.key, source.text):
         return 0.9
     # Sudachi's synonym groups are numbers; ours, which start with "=", may join a name to a word: 日本 and 国内.
     if any(group[0] == "=" or is_name(source) or not is_name(claimed) for group in claimed.synonyms & source.synonyms):

@@ -3,7 +3,7 @@
 from research_agent.citations.alignment import Alignment
 from research_agent.citations.conflicts import Conflict
 from research_agent.citations.matching import is_name
-from research_agent.citations.slots import Rival, best_rival, displaced, stray, swapped
+from research_agent.citations.slots import Rival, best_rival, stray, swapped
 from research_agent.citations.terms import Term
 
 # A name in this many sentences is what the page is about, and a passage need not repeat it.
@@ -11,8 +11,8 @@ _TOPIC_SENTENCES = 4
 # A rival must fit this many times better, plus a margin that grows with the claimed name's right to be there.
 _RATIO = 1.5
 _MARGIN, _MARGIN_MAIN, _TOPIC_MARGIN = 0.3, 0.7, 0.8
-# A katakana or capitalised word that may be no name is wrong only if a name, or another such word, fits this well.
-_MAYBE_NAME, _MAYBE_BOTH = 0.5, 0.8
+# A katakana or capitalised word that may be no name is wrong only if a name fits its place this well.
+_MAYBE_NAME = 0.5
 
 
 def name_conflict(alignment: Alignment) -> Conflict | None:
@@ -24,21 +24,19 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
     rival = best_rival(alignment, term, _alike)
     instead = rival.term.text if rival and rival.fit > 0.2 else ""
     if not is_name(term):
-        wrong = rival and not own and rival.fit > (_MAYBE_NAME if is_name(rival.term) else _MAYBE_BOTH)
+        wrong = rival and not own and is_name(rival.term) and rival.fit > _MAYBE_NAME
         return Conflict("name", term.text, instead) if wrong else None
     in_title = any(link.unit in alignment.context for link in own)
     if not own and alignment.spread[term] < _TOPIC_SENTENCES:
         return Conflict("name", term.text, instead)
     if other := swapped(alignment, term, _alike):
         return Conflict("name", term.text, other.text)
-    if not own and (other := _section_subject(alignment, term)):
-        return Conflict("name", term.text, other.text)
     if in_title or not own:
         same_part = rival and rival.term.name == term.name and rival.term.role == term.role != ""
         wrong = rival and same_part and rival.fit > 2 * rival.own_fit + _TOPIC_MARGIN
         wrong = wrong or (rival and not own and rival.fit > _MARGIN_MAIN)
         return Conflict("name", term.text, instead) if wrong else None
-    if _shortened(alignment, term) or sum(other.key == term.key for other in alignment.terms) > 1:
+    if sum(other.key == term.key for other in alignment.terms) > 1:
         return None
     in_main = any(link.unit in (alignment.units[0], rival and rival.unit) for link in own)
     if (
@@ -47,25 +45,10 @@ def _conflict(alignment: Alignment, term: Term) -> Conflict | None:
         and _credible(alignment, term, rival)
     ):
         return Conflict("name", term.text, instead)
-    if (other := displaced(alignment, term, _alike)) and not _in_title(alignment, other):
-        return Conflict("name", term.text, other.text)
     return (
         Conflict("name", term.text)
         if (alignment.spread[term] < _TOPIC_SENTENCES or instead) and stray(alignment, term)
         else None
-    )
-
-
-def _shortened(alignment: Alignment, term: Term) -> bool:
-    """The main sentence says "Hutton", and another gives the full "James Hutton"."""
-    main = alignment.found_in(alignment.units[0])
-    places = {(link.unit, link.term.group) for link in alignment.same(term)}
-    return term not in main and any(
-        is_name(other)
-        and other.group == term.group
-        and any((link.unit, link.term.group) in places for link in alignment.same(other))
-        and other.name != "地名"
-        for other in main
     )
 
 
@@ -77,13 +60,6 @@ def _credible(alignment: Alignment, term: Term, rival: Rival) -> bool:
     if rival.term.role != term.role and (term.name == "latin" or (term.role and rival.term.role)):
         return False
     return rival.term.name == term.name or all(link.unit is not rival.unit for link in alignment.same(term))
-
-
-def _section_subject(alignment: Alignment, term: Term) -> Term | None:
-    """The name in the heading of the passage's section, when the claim begins with another."""
-    headings = [unit for unit in alignment.units[0].context if unit.index >= 0]
-    names = [source for unit in headings[-1:] for source in unit.terms if source.name == term.name != "latin"]
-    return names[0] if names and term is alignment.terms[0] and not any(map(alignment.claimed, names)) else None
 
 
 def _in_title(alignment: Alignment, source: Term) -> bool:

@@ -4,7 +4,6 @@ from research_agent.citations.alignment import Alignment
 from research_agent.citations.conflicts import Conflict
 from research_agent.citations.lexicon import lexicon
 from research_agent.citations.matching import SAME, opposed
-from research_agent.citations.page import Unit
 from research_agent.citations.slots import fit, own_fit
 from research_agent.citations.terms import Term
 
@@ -13,14 +12,13 @@ _REACH = 4
 _OBLIQUE = frozenset("をのにでとや")
 # How well a contrary word must fit the claimed word's place.
 _OPPOSITE_RATIO, _OPPOSITE_MARGIN = 1.3, 0.2
-_DROPPED_FIT = 0.7
 
 
 def negation_conflict(alignment: Alignment) -> Conflict | None:
     for term in alignment.terms:
         if conflict := _reversed(alignment, term) or _opposite(alignment, term) or _added(alignment, term):
             return conflict
-    return _dropped(alignment)
+    return None
 
 
 def _reversed(alignment: Alignment, term: Term) -> Conflict | None:
@@ -60,7 +58,9 @@ def _opposite(alignment: Alignment, term: Term) -> Conflict | None:
     """ "Rose" for "fell"."""
     for unit in alignment.units:
         for source in unit.terms:
-            if opposed(term, source) and source.negated == term.negated:
+            # A word that the claim has elsewhere was not replaced, unless the two have changed places.
+            replaced = opposed(term, source) and (alignment.same(term) or not alignment.claimed(source))
+            if replaced and source.negated == term.negated:
                 limit = _OPPOSITE_RATIO * own_fit(alignment, term) + _OPPOSITE_MARGIN
                 if fit(alignment, term, unit, source) > limit:
                     return Conflict("opposite", term.text, source.text)
@@ -83,31 +83,6 @@ def _added(alignment: Alignment, term: Term) -> Conflict | None:
             ):
                 return None
     return Conflict("negation", term.text)
-
-
-def _dropped(alignment: Alignment) -> Conflict | None:
-    """The passage denies something of the claim's subject in other words, and the claim denies nothing."""
-    if any(map(_denies, alignment.terms)):
-        return None
-    for unit in alignment.units:
-        for n, source in enumerate(unit.terms):
-            if source.negated and not alignment.claimed(source) and source.key not in lexicon().denying:
-                # English "not" and "no" reach forward: "no single theory has won".
-                scope = [later for later in unit.terms[n + 1 : n + 5] if later.clause == source.clause]
-                if source.key.isascii() and sum(bool(alignment.claimed(later)) for later in scope) >= max(
-                    2, len(scope) - 1
-                ):
-                    return Conflict("negation", scope[-1].text)
-                closes_clause = all(later.clause != source.clause for later in unit.terms[n + 1 : n + 2])
-                for term in alignment.terms if closes_clause else ():
-                    if _stands_for(alignment, term, unit, source):
-                        return Conflict("negation", term.text)
-    return None
-
-
-def _stands_for(alignment: Alignment, term: Term, unit: Unit, source: Term) -> bool:
-    unmatched = alignment.strength(term) < 0.7 and not term.name and not term.figure and not opposed(term, source)
-    return unmatched and term.predicate and source.predicate and fit(alignment, term, unit, source) > _DROPPED_FIT
 
 
 def _denies(term: Term) -> bool:

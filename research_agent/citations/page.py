@@ -19,6 +19,7 @@ from research_agent.types import Document, Language
 # A word in more sentences than this tells nothing about where a claim comes from.
 _MAX_HITS = 2000
 _MAX_OCCURRENCES = 50
+_DATELINE_WITHIN, _DATELINE_CHARS = 8, 80
 _HEADING = re.compile(r"(#{1,6})\s+")
 _NOTE_MARK = re.compile(r"\[(?:\d{1,3}|注釈? ?\d{1,3}|[a-z]|要出典|citation needed)\]")
 _UNQUOTED = re.compile(r"[*`\"'“”‘’。]|\.(?!\d)")
@@ -77,6 +78,8 @@ class Page:
             elif not place_of(line):
                 for sentence in split_sentences(line):
                     self._add(sentence, paragraph, context)
+                if paragraph < _DATELINE_WITHIN and -2 not in above and _is_dateline(line):
+                    above[-2] = self.units[-1]
 
     def _add(self, text: str, paragraph: int, context: tuple[Unit, ...]) -> Unit:
         self.units.append(Unit(self.url, text, len(self.units), paragraph, context))
@@ -152,6 +155,11 @@ class Page:
             if text:
                 found[text[:8]].append(index)
         return found
+
+
+def _is_dateline(line: str) -> bool:
+    is_label = len(line) <= _DATELINE_CHARS and not line.endswith(("。", "."))
+    return is_label and any(figure.day and figure.year for figure in figures_in(normalised(line)))
 
 
 def _bare(text: str) -> str:

@@ -16,7 +16,7 @@ _DECAY, _OTHER_SIDE, _SAME_ROLE = 0.8, 0.8, 1.3
 # In word weights: how much better another sentence must match, and how much shows that a sentence is really used.
 _LEAD, _OWN_SUPPORT = 0.4, 0.4
 # How well a rival in a better sentence must fit, relative to the claimed term.
-_FIGURE_DISPLACED, _NAME_DISPLACED = 0.6, 1.0
+_DISPLACED = 0.6
 _STRAY_FIT = 0.6
 _LABEL_CHARS = 40
 # A quantity belongs to its own clause; a date or a name may govern the whole sentence.
@@ -75,7 +75,7 @@ def best_rival(alignment: Alignment, term: Term, alike: Alike) -> Rival | None:
 def displaced(alignment: Alignment, term: Term, alike: Alike) -> Term | None:
     """The rival in a sentence that matches the rest of the claim clearly better than any that holds `term`."""
     holders = {link.unit for link in alignment.same(term)}
-    rest = set(alignment.terms) - _whole(alignment, term)
+    rest = set(alignment.terms) - {term}
     held = set().union(*map(alignment.found_in, holders)) & rest
 
     main = alignment.found_in(alignment.units[0]) & rest
@@ -96,12 +96,7 @@ def displaced(alignment: Alignment, term: Term, alike: Alike) -> Term | None:
         if _unclaimed(alignment, term, unit, source)
     ]
     best, source = max(rivals, key=lambda rival: rival[0], default=(0, None))
-    return (
-        source
-        if best
-        > (_FIGURE_DISPLACED if term.figure else _NAME_DISPLACED) * own_fit(alignment, term, _whole(alignment, term))
-        else None
-    )
+    return source if best > _DISPLACED * own_fit(alignment, term) else None
 
 
 def stray(alignment: Alignment, term: Term) -> bool:

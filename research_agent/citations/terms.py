@@ -30,7 +30,8 @@ _NOT_DENYING_JA = re.compile(
     r"|(?:だけ|のみ|ばかり)(?:では?なく|ならず)|に(?:すぎ|過ぎ|ほかなら|他なら|違い|満た)(?:な[いくか]|ず|ません)"
     r"|ざるを[得え](?:な[いくか]|ず|ません)|(?:かかわ|関わ|拘)らず|問わず|に(?:とど|留)まらず|に限らず"
     r"|[絶た]えず|思わず|ではないか|欠かせ(?:ない|ません)|[間ま]もなく"
-    r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少な(?:く(?:は?な[いくか]|は?ありません)|からず)|やむを[得え](?:ない|ず)"
+    r"|しか(?![しも])[^、。]{0,12}?(?:な[いくか]|ず|ません)|少なからず|やむを[得え](?:ない|ず)"
+    r"|(?:少な|珍し)くは?(?:な[いくか]|ありません)"
     r"|でなければ[^、。]{1,20}?(?:な[いくか]|ず|ません)"
 )
 _NUMBER_ONE = re.compile("(?:(世界)|(?<![東西北南])日本|全国)一(?![周般部帯円律斉])")
@@ -47,6 +48,7 @@ class Term:
 
     `name` is "" for an ordinary word; else the kind of name, or "?" for a word that may be one.
     `role` is the particle after its compound, or the preposition before it.
+    `alias` is another way to write it: the initials of a name, or a Japanese noun in katakana.
     """
 
     text: str
@@ -58,7 +60,7 @@ class Term:
     synonyms: frozenset[str] = frozenset()
     predicate: bool = False
     negated: bool = False
-    initials: str = ""
+    alias: str = ""
     role: str = ""
     place: float = 0
     group: int = 0
@@ -147,7 +149,7 @@ class _Reader:
         elif normal == "為る" and self.terms and self.terms[-1].end == start:
             self.terms[-1].predicate = True
         elif tags[0] in ("名詞", "動詞", "形容詞", "形状詞", "接尾辞") or normal == "最も":
-            if normal in lexicon().stop or (tags[0] == "動詞" and in_idiom):
+            if normal in lexicon().stop or (tags[0] in ("動詞", "形容詞") and in_idiom):
                 return
             synonyms = frozenset([*map(str, morpheme.synonym_group_ids()), *lexicon().groups.get(normal, ())])
             name = tags[2] if tags[1] == "固有名詞" else ""
@@ -163,7 +165,8 @@ class _Reader:
             ):
                 last.name = "一般"  # 気象庁: a body's name made of ordinary words
             predicate = tags[0] in ("動詞", "形容詞")
-            self.add(Term(surface, normal, start, start + len(surface), name, None, synonyms, predicate))
+            alias = morpheme.reading_form() if tags[1] == "普通名詞" and not name else ""
+            self.add(Term(surface, normal, start, start + len(surface), name, None, synonyms, predicate, alias=alias))
 
 
 def normalised(text: str) -> str:
@@ -204,7 +207,7 @@ def _add_initials(terms: list[Term], text: str) -> None:
                 runs.append([term])
     for run in runs:
         for term in run if len(run) > 1 else ():
-            term.initials = "".join(part.key[0] for part in run)
+            term.alias = "".join(part.key[0] for part in run)
             term.name = "latin"
 
 

@@ -11,6 +11,7 @@ from research_agent.citations.markdown import citing, parse_report
 from research_agent.citations.page import Page, Unit
 from research_agent.citations.views import excerpt, inert, size, size_of, views
 from research_agent.errors import BudgetError, ContextOverflowError
+from research_agent.models.failures import RefusalError
 from research_agent.reports.prose import without_citations
 from research_agent.threads import background
 
@@ -41,7 +42,7 @@ def mend(
         material = "\n".join([*sources, *(_request(n, c, refused[c], numbers) for n, c in enumerate(batch, 1))])
         try:
             reply = ask(call_name("mend", material), _INSTRUCTIONS, material, _TOKENS_A_SENTENCE * (len(batch) + 1))
-        except (BudgetError, ContextOverflowError):
+        except (BudgetError, ContextOverflowError, RefusalError):
             return {}
         return {cited: _reworded(cited, answer, urls) for cited, answer in _answers(reply, batch)}
 

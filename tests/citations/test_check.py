@@ -1,10 +1,8 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from research_agent.citations.check import check_claims
+from research_agent.citations.check import Checker
 from research_agent.citations.claims import Cited
 from research_agent.types import Document
 
@@ -17,9 +15,10 @@ ONIONS = """\
 ## 歴史
 品種改良は1917年に山田太郎が始めた。
 ## 作付面積
-市 | 2022年 | 2023年
-富良野市 | 2,100 | 1,900
-岩見沢市 | 1,150 | 1,020"""
+| 市 | 2022年 | 2023年 |
+| --- | --- | --- |
+| 富良野市 | 2,100 | 1,900 |
+| 岩見沢市 | 1,150 | 1,020 |"""
 BRIDGE = """\
 The Kestrel Bridge opened on March 3, 1998 and cost $4.2 billion. It is 3,911 metres long. It does not carry trains.
 Toll revenue rose 12% in 2020, while costs fell 3%. Maria Okafor designed the towers.
@@ -27,8 +26,12 @@ The council refused to widen the deck. In 2005 a storm closed the ferry that Dan
 DOCUMENTS = {"ja": Document("ja", "北見の玉ねぎ", ONIONS), "en": Document("en", "Kestrel Bridge", BRIDGE)}
 
 
-def check(text, *urls, **options):
-    return check_claims([Cited(text, urls)], DOCUMENTS, **options)[0]
+def check(text, *urls, recite=False):
+    return Checker(DOCUMENTS, shown=DOCUMENTS if recite else None).check([Cited(text, urls)])[0]
+
+
+def check_claims(claims, documents):
+    return Checker(documents).check(claims)
 
 
 @pytest.mark.parametrize(
@@ -92,10 +95,14 @@ def test_a_false_sentence_is_flagged_with_the_word_at_fault(url, text, named):
     [
         ("The beds are 40 million years old.", "The beds date back 40 million years."),
         ("The two towns signed a non-aggression pact.", "The two towns signed a pact not to use aggression."),
+        ("春先に霜が降りる年もたびたびある。", "春先に霜が降りる年も少なくありません。"),
+        ("昨年のウマは40頭、ウシは90頭だった。", "昨年のリストでは、馬は40頭、牛は90頭です。"),
+        ("需要が増加する中、工場は残業を始めた。", "需要の増加を受けて在庫を減らす一方、工場は残業を始めた。"),
+        ("March 5, 2021\nIt was cold.\nIt rained.\nThe ferry made its last trip.", "The ferry made its last trip in 2021."),
         ("温室への入場は会員に限る。", "会員でなければ温室に入場できない。"),
     ],
 )
-def test_the_same_limit_or_age_in_other_words(page, text):
+def test_the_same_thing_in_other_words(page, text):
     assert check_claims([Cited(text, ("u",))], {"u": Document("u", "", page)})[0].verdict == "supported"
 
 
@@ -137,69 +144,21 @@ def test_a_sentence_may_rest_on_two_sources():
     assert (alone.verdict, together.verdict) == ("unsupported", "supported")
 
 
-class Judge:
-    def __init__(self, reply):
-        self.reply, self.prompts = reply, []
-
-    def __call__(self, instructions, material):
-        self.prompts.append(instructions + material)
-        return self.reply
+def test_a_year_may_come_from_the_pages_date():
+    page = {"u": Document("u", "", "The ferry made its last trip today.", published="2021-03-05")}
+    claims = [Cited(f"The ferry made its last trip in {year}.", ("u",)) for year in (2021, 2012)]
+    assert [claim.verdict for claim in check_claims(claims, page)] == ["supported", "unsupported"]
 
 
-def upholding(quote):
-    return Judge(f"Here:\n```json\n{json.dumps([{'id': 1, 'supported': True, 'quote': quote}])}\n```")
+def test_another_language_is_not_matched():
+    assert "言語" in check("橋に列車は通らない。", "en").reason
 
 
-@pytest.mark.parametrize(
-    ("text", "quote"),
-    [("橋の長さは3911メートルだ。", "It is 3,911 metres long."), ("橋に列車は通らない。", "It does not carry trains.")],
-)
-def test_a_model_settles_another_language(text, quote):
-    assert check(text, "en").verdict == "unsupported"
-    judge = upholding(quote)
-    assert check(text, "en", judge=judge).quote == quote
-    assert quote in judge.prompts[0]
-
-
-@pytest.mark.parametrize(
-    "judge",
-    [
-        upholding("The bridge is 3,911 metres in length."),
-        upholding("It does not carry trains."),
-        upholding("3,911"),
-        Judge('[{"id": 1, "supported": false, "quote": "It is 3,911 metres long."}]'),
-        Judge(json.dumps([{"id": n, "supported": True, "quote": "It is 3,911 metres long."} for n in (0, 1)])),
-        Judge("Yes, all of it is supported."),
-        Judge("[" * 5000),
-    ],
-)
-def test_the_models_word_needs_a_real_quote_with_the_numbers(judge):
-    assert check("橋の長さは3911メートルだ。", "en", judge=judge).verdict == "unsupported"
-
-
-def test_the_model_is_not_asked_what_code_knows():
-    judge = upholding(ONIONS[:30])
-    claims = [
-        Cited("冬は開館しない。", ("ja",)),
-        Cited("北見市の玉ねぎの収穫量は42万トンです。", ("ja",)),
-        Cited("建物は建築家のモルディーニが設計した。", ("ja",)),
-        Cited("輸出先の首位は台湾です。", ("ja",)),
-        Cited("橋の長さは5000メートルだ。", ("en",)),
-    ]
-    verdicts = [claim.verdict for claim in check_claims(claims, DOCUMENTS, judge=judge)]
-    assert (verdicts, judge.prompts) == (["supported", *["unsupported"] * 4], [])
-
-
-def test_one_call_within_the_budget():
-    judge = Judge("")
-    check_claims(
-        [Cited("橋に列車は通らないという action_input の話だ。", ("en",))] * 50,
-        DOCUMENTS,
-        judge=judge,
-        judge_chars=1500,
-    )
-    [prompt] = judge.prompts
-    assert len(prompt) <= 1500 and "CLAIM 2" in prompt and "action_input" not in prompt
+def test_a_citation_stays_only_if_it_bears_on_the_sentence():
+    texts = {"a": "港の朝市は日曜に開かれる。", "b": "日曜には港に朝市が立つ。", "c": "山の紅葉は十月が見頃だ。"}
+    pages = {url: Document(url, "", text) for url, text in texts.items()}
+    [claim] = check_claims([Cited(texts["a"], ("c", "b", "a"))], pages)
+    assert (claim.checked_by, claim.urls) == ("copy", ("a", "b"))
 
 
 WORDS = [
@@ -215,6 +174,7 @@ WORDS = [
     "in ",
     "1998",
     " | ",
+    "\n| a | b |\n| --- | --- |\n| 1 | 2 |\n",
     "\n",
     "# ",
     "(",
@@ -225,5 +185,5 @@ WORDS = [
 
 @given(*[st.lists(st.sampled_from(WORDS), max_size=25).map("".join)] * 2)
 def test_any_claim_and_page_get_a_verdict(text, page):
-    [claim] = check_claims([Cited(text, ("u",))], {"u": Document("u", "", page)}, judge=Judge(text))
+    [claim] = check_claims([Cited(text, ("u",))], {"u": Document("u", "", page)})
     assert claim.verdict == "unsupported" or all(part in page for part in claim.quote.split(" … "))

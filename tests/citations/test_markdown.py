@@ -98,6 +98,31 @@ def test_a_closing_list_of_linked_statements_is_body():
     ]
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("玉ねぎは甘い 1。米は白い1, 2。", [("玉ねぎは甘い。", A), ("米は白い。", A, B)]),
+        ("玉ねぎは甘く 1、高さは約30 2。", [("玉ねぎは甘く、高さは約30。", A, B)]),
+        ("畑は1、2枚ある 2。答えは7。", [("畑は1、2枚ある。", B), ("答えは7。",)]),
+        ("Onions are sweet.1 They rose 1.2 Percent in 2020.2", [("Onions are sweet.", A), ("They rose 1.2 Percent in 2020.", B)]),
+        ("玉ねぎは甘い。^1 米^2は白い。", [("玉ねぎは甘い。", A), ("米は白い。", B)]),
+        ("答えは2。[1]", [("答えは2。", A)]),
+        ("玉ねぎは甘い【1†L10-L14】【2†source】。", [("玉ねぎは甘い。", A, B)]),
+        ("It covers 5 km<sup>2</sup>.[1]", [("It covers 5 km<sup>2</sup>.", A)]),
+    ],
+)
+def test_citations_as_other_tools_export_them(body, expected):
+    assert cited(f"{body}\n\n#### **引用文献**\n\n1. 畑 \\- 農協, [{A}]({A})\n2. 田, [{B}]({B})") == expected
+
+
+def test_hidden_footnotes_cite_nothing():
+    markdown = (
+        '<img src="https://logo.example/a.png" style="height:64px"/>\n\nOnions are sweet.[^1_1]\n'
+        f'<span style="display:none">[^1_2]</span>\n\n<div align="center">⁂</div>\n\n[^1_1]: {A}\n\n[^1_2]: {B}'
+    )
+    assert cited(markdown) == [("Onions are sweet.", A)]
+
+
 def test_years_in_brackets_are_text():
     assert sentences("It was built [1990-1995].") == [Span("It was built [1990-1995].")]
 

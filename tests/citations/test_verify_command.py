@@ -21,7 +21,7 @@ def test_a_false_sentence_shows_in_the_table_and_the_exit_status(cli, page):
     outcome = cli("verify", report(f"# 玉ねぎ\n\n{body}\n\n## 出典\n[1] 北見 {page}"), "--no-model")
     assert outcome.code == 3
     assert "「42万トン」ではなく「24万トン」" in outcome.out
-    assert "全3文 (裏付けあり 1, 出典なし 1, 裏付けなし 1)" in outcome.out
+    assert "全3文 (裏付けあり 1, 裏付けなし 1, 出典なし 1)\n確認: 語句の一致のみ 2" in outcome.out
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp932", "utf-16"])
@@ -54,7 +54,41 @@ def test_a_model_judges_a_sentence_in_another_language(cli, page, model):
 
 
 def test_a_report_without_citations_says_that_nothing_was_checked(cli):
-    assert "Nothing was checked" in cli("verify", report("Onions are sweet.")).err
+    outcome = cli("verify", report("Onions are sweet."))
+    assert outcome.code == 3
+    assert "Nothing was checked" in outcome.err
+
+
+def test_a_verification_is_one_run_with_its_cost(cli, page, model):
+    model.will_reply("I cannot say.")
+    outcome = cli("verify", report(f"収穫量は24万トンです。<{page}>"), "--json")
+    [run] = cli("runs", "list", "--json").json
+    shown = cli("runs", "show", run["run_id"], "--json").json
+    assert (shown["status"], shown["usage"]["model_calls"], shown["claims"]) == ("done", 1, outcome.json["claims"])
+    assert "only matched by words" in outcome.err
+
+
+def test_the_verdicts_are_saved_as_a_page_that_can_be_undone(cli, page):
+    path = report(f"# 玉ねぎ\n\n収穫量は42万トンです。[1] 秋には貨物列車が毎日走ります。[1]\n\n[1] {page}")
+    assert cli("verify", path, "-o", "checked.html").code == 3
+    saved = Path("outputs/checked.html").read_text("utf-8")
+    for part in ("<h1>玉ねぎ</h1>", "【未確認】収穫量は42万トンです。", "ではなく「24万トン」", "専用の貨物列車"):
+        assert part in saved
+    cli("runs", "undo", cli("runs", "list", "--json").json[0]["run_id"])
+    assert not Path("outputs/checked.html").exists()
+
+
+@pytest.mark.parametrize("name", ["checked.md", "../checked.html"])
+def test_a_wrong_destination_is_refused_first(cli, name):
+    assert cli("verify", report("Onions are sweet."), "-o", name).code == 2
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.pdf", "a.json"])
+def test_a_broken_file_is_named(cli, name):
+    Path(name).write_bytes(b"broken")
+    outcome = cli("verify", name)
+    assert outcome.code == 1
+    assert f"Cannot read {name}" in outcome.err
 
 
 def test_a_missing_report(cli):

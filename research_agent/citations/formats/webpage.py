@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree, html
 
 from research_agent.citations.formats.escaping import escaped, link, raised, table
-from research_agent.documents.readers.charset import decode_page
+from research_agent.text.plain import decode
 from research_agent.documents.readers.limits import MAX_HTML_TAGS, check_markup
 from research_agent.documents.readers.lines import one_line
 
@@ -25,7 +25,7 @@ _MAX_SPAN = 50
 def webpage_markdown(data: bytes) -> str:
     check_markup(data, MAX_HTML_TAGS)
     try:
-        root = html.document_fromstring(decode_page(data, "text/html").encode(), html.HTMLParser(encoding="utf-8"))
+        root = html.document_fromstring(decode(data, "text/html").encode(), html.HTMLParser(encoding="utf-8"))
     except etree.ParserError:
         return ""
     # A citation that leads to an item of a list stands for that item's link, wherever the list is.

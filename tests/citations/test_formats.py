@@ -1,0 +1,71 @@
+import contextlib
+import io
+import zipfile
+
+import docx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from research_agent.citations.claims import claims_by_block
+from research_agent.citations.formats import markdown_of
+from research_agent.citations.markdown import parse_report
+from research_agent.errors import ToolError
+
+A, B = "https://a.example/x_1?p=1&copy=2", "https://b.example/2"
+
+
+def cited(data, name):
+    blocks = parse_report(markdown_of(data, name)).blocks
+    return [(each.text, *each.urls) for own in claims_by_block(blocks) for each in own.values()]
+
+
+def test_html():
+    page = f"""<nav>Home</nav><h1>Farm</h1><script>let a;</script>
+    <p>Onions are <a href="{A.replace("&", "&amp;")}">sweet</a>. <span hidden>Buy now.</span></p>
+    <div>The *field* is 5 km<sup>2</sup>.<sup><a href="#n">2</a></sup></div>
+    <table><tr><th>Crop<th>Season<th>Yield<tr><td rowspan=2>Rice<td>May<td>4 t<sup>2</sup><tr><td>June<td>—</table>
+    <footer><h2>References</h2><ol start=2><li id=n><a href="{B}">Survey</a></ol></footer>"""
+    assert cited(page.encode(), "a.html") == [
+        ("Onions are sweet.", A),
+        ("The *field* is 5 km².", B),
+        ("Rice / Season: May", B),
+        ("Rice / Yield: 4 t", B),
+        ("Rice / Season: June",),
+    ]
+
+
+def test_word_with_raised_numbers_and_a_numbered_source_list():
+    document, file = docx.Document(), io.BytesIO()
+    document.add_heading("畑", 1)
+    paragraph = document.add_paragraph("玉ねぎは甘い")
+    paragraph.add_run("2").font.superscript = True
+    paragraph.add_run("。")
+    document.add_heading("引用文献", 4)
+    for url in (B, A):
+        document.add_paragraph(f"農協 {url}", "List Number")
+    document.save(file)
+    assert cited(file.getvalue(), "a.docx") == [("玉ねぎは甘い。", A)]
+
+
+def test_word_with_footnotes_fields_and_deleted_text():
+    space, file = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"', io.BytesIO()
+    with zipfile.ZipFile(file, "w") as package:
+        package.writestr(
+            "word/document.xml",
+            f"<w:document {space}><w:body><w:p><w:r><w:t>Rice is </w:t></w:r><w:del><w:r><w:t>not </w:t></w:r></w:del>"
+            '<w:r><w:t>white.</w:t><w:footnoteReference w:id="4"/></w:r></w:p></w:body></w:document>',
+        )
+        package.writestr(
+            "word/footnotes.xml",
+            f'<w:footnotes {space}><w:footnote w:id="4"><w:p><w:r><w:instrText>HYPERLINK "{B}"</w:instrText></w:r>'
+            '<w:r><w:t>Survey</w:t><w:fldChar w:fldCharType="end"/></w:r></w:p></w:footnote></w:footnotes>',
+        )
+    assert cited(file.getvalue(), "a.docx") == [("Rice is white.", B)]
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.docx", "a.json"])
+@given(st.lists(st.sampled_from([*"<>|[]a ", "<td>", "<table>", "<li>", "<ol>", "<a href=#>", "<sup>1", "<!--"])))
+def test_any_file_is_read_or_refused(name, parts):
+    with contextlib.suppress(ToolError):
+        assert isinstance(markdown_of("".join(parts).encode(), name), str)
