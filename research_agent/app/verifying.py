@@ -35,7 +35,14 @@ MAX_REPORT_BYTES = 5 * 2**20
 _TOKENS_A_CHARACTER = 1.5
 
 
-def verify(services: Services, report: str | Path, watcher: Watcher, save_as: str | None = None, *, is_cancelled: Callable[[], bool] = lambda: False,) -> list[Claim]:
+def verify(
+    services: Services,
+    report: str | Path,
+    watcher: Watcher,
+    save_as: str | None = None,
+    *,
+    is_cancelled: Callable[[], bool] = lambda: False,
+) -> list[Claim]:
     """`save_as` names an HTML file in the output folder, for the report with its verdicts."""
     settings, journal = services.settings, services.journal()
     if save_as:
@@ -52,8 +59,7 @@ def verify(services: Services, report: str | Path, watcher: Watcher, save_as: st
             verified = _verified(markdown, services, run, roots, is_cancelled)
             if save_as:
                 _save(verified, save_as, Workspace(settings.output_dir, run, settings.home), run)
-            code = exit_code(verified.claims)
-            ending = Ending("partial" if code else "done", "", None, code, verified.claims)
+            ending = Ending("done", "", claims=verified.claims)
         except (UserError, ToolError, BudgetError) as error:
             ending = Ending("failed", "", str(error), exit_code_of(error))
             raise
@@ -61,11 +67,6 @@ def verify(services: Services, report: str | Path, watcher: Watcher, save_as: st
             run.close()
             journal.set_status(entry.id, "interrupted" if ending == interrupted() else ending.status, ending)
     return ending.claims
-
-
-def exit_code(claims: list[Claim]) -> int:
-    verdicts = {claim.verdict for claim in claims}
-    return 0 if "supported" in verdicts and "unsupported" not in verdicts else 3
 
 
 def _verified(

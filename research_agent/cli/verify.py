@@ -78,7 +78,7 @@ def command(report: Path, output: str | None, no_model: bool, as_json: bool, **s
     Exits 3 if a claim is unsupported, or if nothing could be checked.
     """
     from research_agent.app.services import Services
-    from research_agent.app.verifying import exit_code, verify
+    from research_agent.app.verifying import verify
     from research_agent.runs.run import Watcher
     from research_agent.settings import load_settings
 
@@ -88,9 +88,11 @@ def command(report: Path, output: str | None, no_model: bool, as_json: bool, **s
         say_json({"claims": claims})
     elif claims:
         say(_table(claims))
-    if all(claim.verdict == "uncited" for claim in claims):
+    verdicts = {claim.verdict for claim in claims}
+    if verdicts <= {"uncited"}:
         note(tr("Nothing was checked: no statement cites a source by [n] with a source list, a link or a footnote."))
-    click.get_current_context().exit(exit_code(claims))
+    if "unsupported" in verdicts or "supported" not in verdicts:
+        click.get_current_context().exit(3)
 
 
 def _table(claims: list[Claim]) -> str:

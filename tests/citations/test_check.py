@@ -98,7 +98,10 @@ def test_a_false_sentence_is_flagged_with_the_word_at_fault(url, text, named):
         ("春先に霜が降りる年もたびたびある。", "春先に霜が降りる年も少なくありません。"),
         ("昨年のウマは40頭、ウシは90頭だった。", "昨年のリストでは、馬は40頭、牛は90頭です。"),
         ("需要が増加する中、工場は残業を始めた。", "需要の増加を受けて在庫を減らす一方、工場は残業を始めた。"),
-        ("March 5, 2021\nIt was cold.\nIt rained.\nThe ferry made its last trip.", "The ferry made its last trip in 2021."),
+        (
+            "March 5, 2021\nIt was cold.\nIt rained.\nThe ferry made its last trip.",
+            "The ferry made its last trip in 2021.",
+        ),
         ("温室への入場は会員に限る。", "会員でなければ温室に入場できない。"),
     ],
 )

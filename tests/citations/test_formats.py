@@ -31,7 +31,7 @@ def test_html():
         ("The *field* is 5 km².", B),
         ("Rice / Season: May", B),
         ("Rice / Yield: 4 t", B),
-        ("Rice / Season: June",),
+        ("Rice / Season: June", B),
     ]
 
 

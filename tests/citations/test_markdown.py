@@ -104,7 +104,10 @@ def test_a_closing_list_of_linked_statements_is_body():
         ("玉ねぎは甘い 1。米は白い1, 2。", [("玉ねぎは甘い。", A), ("米は白い。", A, B)]),
         ("玉ねぎは甘く 1、高さは約30 2。", [("玉ねぎは甘く、高さは約30。", A, B)]),
         ("畑は1、2枚ある 2。答えは7。", [("畑は1、2枚ある。", B), ("答えは7。",)]),
-        ("Onions are sweet.1 They rose 1.2 Percent in 2020.2", [("Onions are sweet.", A), ("They rose 1.2 Percent in 2020.", B)]),
+        (
+            "Onions are sweet.1 They rose 1.2 Percent in 2020.2",
+            [("Onions are sweet.", A), ("They rose 1.2 Percent in 2020.", B)],
+        ),
         ("玉ねぎは甘い。^1 米^2は白い。", [("玉ねぎは甘い。", A), ("米は白い。", B)]),
         ("答えは2。[1]", [("答えは2。", A)]),
         ("玉ねぎは甘い【1†L10-L14】【2†source】。", [("玉ねぎは甘い。", A, B)]),

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
+from research_agent.citations.formats import markdown_of
 from research_agent.citations.report import MAX_SOURCES, verify_report
 from research_agent.errors import ToolError, UserError
-from research_agent.citations.formats import markdown_of
 from research_agent.reports.render import render_file
 from research_agent.reports.report import Block, Cell, Report, Sentence
 from research_agent.text.report_words import WORDING
@@ -42,12 +42,17 @@ def test_each_cell_is_read_with_its_row_and_column():
 
 @pytest.mark.parametrize(("above", "below"), [("", "出典: [1]"), ("作付けは次のとおり。[1]", "")])
 def test_a_table_may_be_cited_as_a_whole(above, below):
-    assert verdicts(f"{above}\n\n| 市 | 2023年 |\n|-|-|\n| 富良野市 | 1,900 |\n\n{below}\n\n[1]: {URL}")[-1] == "supported"
+    assert (
+        verdicts(f"{above}\n\n| 市 | 2023年 |\n|-|-|\n| 富良野市 | 1,900 |\n\n{below}\n\n[1]: {URL}")[-1] == "supported"
+    )
 
 
 def test_a_rank_names_no_row():
     table = "| 順位 | 市 | 収穫量 |\n|-|-|-|\n| 1 | 北見市 | 24万トン |"
-    assert [claim.text for claim in verify_report(table, read)] == ["順位 1 / 市: 北見市", "順位 1 北見市 / 収穫量: 24万トン"]
+    assert [claim.text for claim in verify_report(table, read)] == [
+        "順位 1 / 市: 北見市",
+        "順位 1 北見市 / 収穫量: 24万トン",
+    ]
 
 
 def test_an_unreadable_page_says_why():

@@ -53,7 +53,9 @@ def test_the_title_a_numbered_list_and_a_table_are_kept():
 
 
 def test_a_sentence_cites_every_source_that_it_rests_on():
-    assert outcome("日曜の朝市と草餅が名物です。[1]", Steps()) == [("日曜の朝市と草餅が名物です。", "supported", (1, 2))]
+    assert outcome("日曜の朝市と草餅が名物です。[1]", Steps()) == [
+        ("日曜の朝市と草餅が名物です。", "supported", (1, 2))
+    ]
 
 
 def test_a_refused_sentence_is_mended_withdrawn_or_marked():

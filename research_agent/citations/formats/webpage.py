@@ -7,9 +7,9 @@ from typing import Any
 from lxml import etree, html
 
 from research_agent.citations.formats.escaping import escaped, link, raised, table
-from research_agent.text.plain import decode
 from research_agent.documents.readers.limits import MAX_HTML_TAGS, check_markup
 from research_agent.documents.readers.lines import one_line
+from research_agent.text.plain import decode
 
 _NOT_BODY = (
     "//head|//script|//style|//template|//svg|//nav|//aside|//figcaption|//button|//rt|//rp|//del|//header/time"
