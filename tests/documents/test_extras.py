@@ -92,7 +92,10 @@ def test_pages_past_the_limit_of_ocr_and_without_text_are_named(monkeypatch):
     monkeypatch.setattr(ocr.limits, "MAX_OCR_PAGES", 1)
     blank = b"q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x\nEI\nQ\n"
     notes = extract(pdf(page("Cover"), blank, blank, blank), "a.pdf").notes
-    assert notes == ("OCR found no text in the scanned page 2.", "OCR stops at 1 pages, so these were not read: 3-4.")
+    assert notes == (
+        "Scanned pages in which OCR found no text: 2.",
+        "Pages past the OCR limit of 1 were not read: 3-4.",
+    )
 
 
 def found(text, x, y, vertical=False):

@@ -234,3 +234,9 @@ def test_any_glyphs_and_rules_are_laid_out(placed, ruled):
     assert ("魚" in laid_out) <= any(glyph.text == "魚" for glyph in glyphs)
     if not strokes:
         assert ("魚" in laid_out) == any(glyph.text == "魚" for glyph in glyphs)
+
+
+def test_a_page_whose_text_is_all_covered_is_named(monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+    covered = text(50, 300, LONG) + b"1 g 0 0 600 800 re f"
+    assert "not read: 2." in read(SHOWN, covered).notes[0]

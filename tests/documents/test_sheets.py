@@ -13,7 +13,7 @@ from openpyxl.styles import Font
 from zips import rewritten, saved
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.cell_formats import shown_number
+from research_agent.documents.readers.cell_formats import formatted, shown_number
 from research_agent.documents.readers.extract import extract
 from research_agent.documents.readers.lines import Row, read_lines
 from research_agent.documents.readers.xls import read_xls
@@ -165,6 +165,12 @@ def test_a_row_that_unpacks_without_end_is_refused():
 @given(st.floats(), st.text('0#,.%?/Eeymdhs[]";@_*\\$-g ', max_size=10))
 def test_any_format_gives_text(number, code):
     assert isinstance(shown_number(repr(number), code), str)
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.integers(1, 10**9), st.sampled_from(["0", "#,##0", "#,##0.00_ ", "0.0%", "#,##0;[Red]-#,##0"]))
+def test_the_quick_way_for_plain_formats_agrees_with_xlfmt(thousandths, code):
+    assert shown_number(repr(thousandths / 1000), code) == formatted(thousandths / 1000, code)
 
 
 SMALL = saved(book(["港", "量"], ["網走", 31]))

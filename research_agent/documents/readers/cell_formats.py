@@ -5,6 +5,7 @@ import functools
 import math
 import re
 from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
 
 # The formats that a file names by number alone. Of a date or time, only the parts that it shows matter.
 BUILT_IN = {
@@ -18,6 +19,7 @@ BUILT_IN = {
     **{22: "yyyy-mm-dd h:mm", 46: "[h]:mm:ss", 48: "##0.0E+0"},
 }
 _NOT_A_PART = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|g/標準|am/pm|a/p|(?<=s)\.0+')
+_PLAIN = re.compile(r"(#,##)?0(\.0+)?(%?)(?:_.)?(?:;[^<>=]*)?")
 _MAX_CODE_CHARS = 255
 _DAY = 86400
 
@@ -34,6 +36,10 @@ def shown_number(stored: str, code: str, from_1904: bool = False) -> str:
         with contextlib.suppress(ArithmeticError, ValueError):  # no such date, or a format that Excel would refuse
             if parts := _time_parts(code):
                 return _iso(number, parts, from_1904)
+            if 0 < number < 1e12 and (plain := _PLAIN.fullmatch(code)):  # xlfmt would take most of a sheet's time
+                exact = Decimal(f"{number:.15g}") * (100 if plain[3] else 1)
+                rounded = exact.quantize(Decimal(f"0{plain[2] or ''}"), ROUND_HALF_UP)
+                return f"{rounded:{',' if plain[1] else ''}f}{plain[3]}"
             return formatted(float(f"{number:.15g}"), code)
     # With no format, a long number such as a bar code keeps its digits.
     return f"{round(number, 9) if abs(number) > 1e-3 else number:.15g}"

@@ -79,13 +79,13 @@ def recognise(
     found = {page: text for page, text in texts.items() if text}
     notes = []
     if numbers := number_ranges(found):
-        notes.append(tr("Read by OCR, which can mistake figures and names: page {pages}.", pages=numbers))
+        notes.append(tr("Pages read by OCR, which can mistake figures and names: {pages}.", pages=numbers))
     if numbers := number_ranges(texts.keys() - found.keys()):
-        notes.append(tr("OCR found no text in the scanned page {pages}.", pages=numbers))
+        notes.append(tr("Scanned pages in which OCR found no text: {pages}.", pages=numbers))
     if numbers := number_ranges(files.keys() - texts.keys()):
         notes.append(tr("OCR failed or ran out of time, so these pages were not read: {pages}.", pages=numbers))
     if numbers := number_ranges(pages[most:]):
-        notes.append(tr("OCR stops at {limit} pages, so these were not read: {pages}.", limit=most, pages=numbers))
+        notes.append(tr("Pages past the OCR limit of {limit} were not read: {pages}.", limit=most, pages=numbers))
     return found, notes
 
 

@@ -40,7 +40,9 @@ def read_pdf(data: bytes, url: str, home: Path | None) -> Document:
             what = tr("The PDF is scanned images, or its fonts do not say which characters they draw.")
             raise limits.MissingExtraError(what, "ocr")
         else:
-            what = tr("Pages that are pictures or in unknown fonts were not read: {pages}.", pages=number_ranges(scans))
+            what = tr(
+                "Scanned pages, or pages with no legible text, were not read: {pages}.", pages=number_ranges(scans)
+            )
             notes.append(str(limits.MissingExtraError(what, "ocr")))
     if numbers := number_ranges(pages["gaps"]):
         notes.append(

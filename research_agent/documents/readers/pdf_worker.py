@@ -71,9 +71,9 @@ def _read_page(sheet: PDFPage, resources: PDFResourceManager, canvas: Canvas) ->
     state = "recognised" if is_recognised else "gaps" if UNKNOWN in inked else ""
     if 2 * inked.count(UNKNOWN) > len(inked):
         state = "unmapped"
-    elif (not inked and (canvas.picture_share or len(canvas.fills) > _OUTLINED_LETTERS)) or (
-        len(inked) <= _STAMP_GLYPHS and canvas.picture_share > 0.6 and not is_recognised
-    ):
+    elif (
+        not inked and (canvas.picture_share or canvas.glyphs[_STAMP_GLYPHS:] or len(canvas.fills) > _OUTLINED_LETTERS)
+    ) or (len(inked) <= _STAMP_GLYPHS and canvas.picture_share > 0.6 and not is_recognised):
         state = "picture"
     blocks = page_blocks(annotations.applied(glyphs, canvas.page), canvas.strokes, canvas.page)
     return _Page(blocks, state, annotations.links())
