@@ -156,18 +156,14 @@ def import_file(file: Path, dry_run: bool, sheets: tuple[str, ...], skip_bad_row
     for line in [*skipped, *stock.notes[:SHOWN_LINES], *rest_of(stock.notes)]:
         note(line)
     if as_json:
-        notes = [*skipped, *stock.notes]
-        say_json(
-            counts
-            | {"notes": notes, "skipped": len(skipped), "dry_run": dry_run, "changes": list(map(change_json, changes))}
-        )
+        planned = {"changes": list(map(change_json, changes))} if dry_run else {}
+        say_json(counts | {"notes": [*skipped, *stock.notes], "skipped": len(skipped), "dry_run": dry_run} | planned)
     elif dry_run:
         say(tr("Nothing was changed. It would add {added:,}, update {updated:,} and leave {unchanged:,}.", **counts))
-        for text in [
-            *(change.describe() for change in updates),
-            *([table(_header(), map(_cells, additions))] if additions else []),
-        ]:
-            say(text)
+        for change in updates:
+            say(change.describe())
+        if additions:
+            say(table(_header(), map(_cells, additions)))
     else:
         say(
             "\n".join(

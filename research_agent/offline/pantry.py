@@ -89,11 +89,7 @@ class _Talk:
             case "undo":
                 return self._undo()
             case "unclear":
-                return self._refusal(
-                    "在庫の話のようですが、読み取れませんでした。「卵を2個使った」「牛乳を1本買った」「牛乳ある？」のように書いてください。",
-                    'That seems to be about the stock, but was not understood. Write it like "I used 2 eggs", '
-                    '"I bought 1 carton of milk" or "Do we have milk?".',
-                )
+                return self._unclear()
         return self._change()
 
     def _say(self, japanese: str, english: str) -> str:
@@ -111,7 +107,22 @@ class _Talk:
         if stocked:
             return lines
         none = self._say(f"「{words}」は在庫にありません。", f'There is no "{words}" in the pantry.')
+        if not (alike or named or self._brief):
+            none += self._say(
+                "Webで調べるには research-agent research を使います。", " `research-agent research` asks the web."
+            )
         return [none + self._say("似た名前のもの:", " With a similar name:") if alike else none, *lines]
+
+    def _unclear(self) -> PantryReply:
+        food = next((each.name for each in self._request.portions if self._pantry.packs_of(each.name)), "")
+        ja, en = food or "卵", food or "eggs"
+        return self._refusal(
+            f"{food or '在庫'}の話のようですが、読み取れませんでした。"
+            f"「{ja}を2個使った」「{ja}を1個買った」「{ja}ある？」のように書いてください。",
+            f"That seems to be about {food or 'the stock'}, but was not understood. "
+            f'Write it like "I used 2 {en}", "I bought 6 {en}" or "Do we have {en}?".',
+            name=food,
+        )
 
     def _undo(self) -> PantryReply:
         try:
@@ -261,7 +272,7 @@ class _Talk:
 
     def _command(self, name: str) -> str:
         if self._request.kind not in _COMMANDS:
-            return "pantry history" if self._request.kind == "undo" else "pantry --help"
+            return "pantry history" if self._request.kind == "undo" else f"pantry use {name or 'NAME'} COUNT"
         portion = self._request.portions[self._at]
         count = "COUNT" if portion.amount is None else str(Quantity(portion.amount, portion.unit))
         values = {"name": name or portion.name, "count": count, "place": self._request.place}

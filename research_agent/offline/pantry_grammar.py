@@ -17,6 +17,8 @@ from research_agent.text.words import morphemes
 from research_agent.types import Language
 
 MAX_SENTENCE_CHARS = 200
+_GUESSES = 8
+_NOUNS = ("名詞", "接頭辞", "接尾辞")
 
 Kind = Literal[
     "list", "ask", "expiring", "shopping", "history", "undo",
@@ -42,7 +44,10 @@ class Option:
 
 @dataclass(frozen=True)
 class PantryRequest:
-    """`open_portion` is the one that a question was asked about: which of `options`, or else how many."""
+    """`open_portion` is the one that a question was asked about: which of `options`, or else how many.
+
+    The portions of an unclear request are its nouns, of which one may be a food.
+    """
 
     kind: Kind
     language: Language
@@ -68,7 +73,8 @@ _TELL = "(?:見せて|みせて|教えて|おしえて|調べて|(?:確認|表�
 _SHOW = rf"[はをも]? ?(?:{_TELL}{_PLEASE}|どう|何|なに)?\??"
 _IS_THERE = (
     r"(?:まだ|あと|残り)?(?:いくつ|どれ[くぐ]らい|どの[くぐ]らい|何(?:" + UNIT_PATTERN + r"))?"
-    r"(?:(?:あ|有)(?:る|った|ります)|残って(?:い?る|い?ます|い?た)|ない(?=\?|の|かな|っけ))(?:っけ|かな|か|の|よね)?\??"
+    r"(?:(?:あ|有)(?:る|った|ります)|残って(?:い?る|い?ます|い?た)|ない(?=\?|の|かな|っけ))"
+    rf"(?:っけ|かな|か|の|よね|か(?:どうか)?{_TELL}{_PLEASE})?\??"
 )
 _PLACE = "(?P<place>[^をに]+?)"
 _NAMES, _FOODS = "(?P<names>.+?)", "(?P<foods>.+?)"
@@ -128,7 +134,7 @@ _SENTENCES: dict[Kind, list[str]] = {
         r"what do (?:i|we) have\??",
     ],
     "expiring": [
-        "(?:賞味|消費)?期限(?:切れ|間近|[がの](?:近い|切れそうな?|切れた|切れる))?(?:の|もの|物|食品|食材)?"
+        "(?:今[日週]の)?(?:賞味|消費)?期限(?:切れ|間近|[がの](?:近い|切れそうな?|切れた|切れる))?(?:の|もの|物|食品|食材)?"
         f"(?:{_SHOW}|[はが]?{_IS_THERE})",
         r"(?:what(?:'s| is)? )?(?:expiring|expires|expired)(?: soon| first)?\??",
     ],
@@ -202,7 +208,9 @@ _HOUSEHOLD_TALK = re.compile(
     rf"{_NUMBER} ?(?:{UNIT_PATTERN})(?:も|だけ|しか|くらい|ぐらい|ほど)?(?:{_VERBS}|追加|ある|ない)"
     rf"|^.{{1,25}}{_VERBS}[ぁ-ん]{{0,10}}(?:予定|つもり)?\??$|^.{{1,15}}(?:がない|もうない|どうしよう(?:かな)?)$|期限[がの]?(?:近|切れ[そたて])"
     r"|^(?:i|we)(?:'ve|'re|'m| have| are)?(?: [\w']+){0,2} (?:used?|ate|eat|drank|bought|buy|out of|low on|need more)\b"
-    r"|^(?:did|do) (?:i|we) (?:use|buy|eat|have(?! to))\b|^no more \w+$",
+    r"|^(?:did|do) (?:i|we) (?:use|buy|eat|have(?! to))\b"
+    r"|^(?:no more|(?:ran )?out of|need(?: more)?|(?:is|are) there any(?: more)?|(?:just )?got \d+) \w+\??$"
+    rf"|^[^\d ]{{1,12}} ?{_NUMBER} ?(?:{UNIT_PATTERN})$|^(?:今[日晩夜]は?)?(?:何|なに)が?作れる\??$",
     re.IGNORECASE,
 )
 _WORLDLY = re.compile(
@@ -225,9 +233,17 @@ def read_pantry_talk(text: str, asked: PantryRequest | None = None) -> PantryReq
             if found and (request := _request(kind, language, found)):
                 return request
     places = "|".join(word for word in words_of("places") if len(word) > 1)
-    in_a_place = re.search(f"(?:{places}|冷[蔵凍]庫|戸棚)(?:に|の中)", sentence)
+    in_a_place = re.search(
+        f"(?:{places}|冷[蔵凍]庫|戸棚)(?:に|の中).{{0,30}}(?:あ[るりっ]|何|残|入って|入れた)", sentence
+    )
     is_talk = (in_a_place or _HOUSEHOLD_TALK.search(sentence)) and not _WORLDLY.search(sentence)
-    return PantryRequest("unclear", language) if is_talk or _OWN_STOCK.search(sentence) else None
+    if not (is_talk or _OWN_STOCK.search(sentence)):
+        return None
+    nouns = "".join(token.surface if token.tags[0] in _NOUNS else " " for token in morphemes(sentence))
+    runs = re.findall(r"[^\s\d]+", nouns)[:_GUESSES]
+    return PantryRequest(
+        "unclear", language, tuple(map(Portion, [*runs, *(morphemes(run)[0].surface for run in runs)]))
+    )
 
 
 def could_be_a_food(name: str) -> bool:
@@ -236,11 +252,10 @@ def could_be_a_food(name: str) -> bool:
         grammar = r"\b(?:not?|for|from|at|in|on|to|but|or|if|of|it|them|yesterday|today|tomorrow|last|maybe)\b"
         return bool(re.fullmatch("[a-z'-]+(?: [a-z'-]+){0,2}", name, re.IGNORECASE)) and not re.search(grammar, name)
     tokens = morphemes(name)
-    nouns = ("名詞", "接頭辞", "接尾辞")
     return (
-        tokens[-1].tags[0] in nouns
+        tokens[-1].tags[0] in _NOUNS
         and not re.search(r"\d|さん$|さんの|ちゃんの", name)
-        and all(token.tags[0] in (*nouns, "形容詞", "形状詞") or token.surface == "の" for token in tokens)
+        and all(token.tags[0] in (*_NOUNS, "形容詞", "形状詞") or token.surface == "の" for token in tokens)
         and not any("副詞可能" in token.tags for token in tokens)
     )
 

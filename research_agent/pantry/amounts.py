@@ -1,5 +1,6 @@
 """Amounts and their units: reading them as people write them, and adding them exactly."""
 
+import functools
 import re
 from fractions import Fraction
 from typing import NamedTuple
@@ -39,11 +40,12 @@ _SIZES = {
 }
 
 UNIT_PATTERN = "|".join(sorted(_UNIT_OF, key=len, reverse=True))
+# 1.200 is left out: nobody pads a decimal so, and elsewhere it is twelve hundred.
 _QUANTITY = re.compile(
     rf"""(?:約|残り|あと|[x×+])?[ ]?(?P<sign>-?)
     (?: (?P<grouped>[1-9]\d{{0,2}}(?:[, ']\d{{3}})+(?:\.\d+)?)
       | (?:(?P<whole>\d+)[ と])?(?:(?P<over>\d)/(?P<under>\d)|(?P<parts>\d)分の(?P<taken>\d))
-      | (?![1-9]\d{{0,2}}\.000(?!\d))(?P<decimal>\d(?:\.\d+)?e[+-]?\d\d?|\d*\.\d+|\d+(?:,\d\d?)?)
+      | (?![1-9]\d{{0,2}}\.\d\d0(?!\d))(?P<decimal>\d(?:\.\d+)?e[+-]?\d\d?|\d*\.\d+|\d+(?:,\d\d?)?)
       | (?P<half>半分?|half) )
     [ ]?(?P<unit>{UNIT_PATTERN})?(?P<and_a_half>半)?(?:くらい|ぐらい|ほど|程度)?""",
     re.ASCII | re.VERBOSE,
@@ -81,6 +83,7 @@ def amount_of(number: Fraction | Amount) -> Amount:
     return int(share) if share.denominator == 1 else float(share)
 
 
+@functools.lru_cache(maxsize=256)
 def known_unit(text: str) -> str | None:
     return _UNIT_OF.get(squash(text))
 
@@ -102,6 +105,7 @@ def converted(quantity: Quantity, unit: str) -> Fraction | None:
     return amount if given in ("", unit) or both_pieces or (not unit and given not in _SIZES) else None
 
 
+@functools.lru_cache(maxsize=1024)
 def parse_quantity(text: str) -> Quantity:
     """30, ３０, 1,000, 三つ, 5kg, 1/2, 半分 or 2本半. Of 2L×6本 and 1パック(10個), the packs are counted."""
     plain = plain_value(text)
@@ -129,7 +133,7 @@ def quantity_in(text: str) -> Quantity | None:
 def with_unit(quantity: Quantity, unit: str) -> Quantity:
     """`quantity` in a unit that was given apart from it, as by a column or an option."""
     unit = known_unit(unit) or unit.strip()
-    if not unit:
+    if unit in ("", quantity.unit):
         return quantity
     amount = converted(quantity, unit)
     if amount is None:

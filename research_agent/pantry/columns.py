@@ -1,5 +1,6 @@
 """Where a sheet's table is, and which of its columns holds what."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -119,6 +120,7 @@ def quoted(cells: list[str]) -> str:
     return shorten(" ".join(", ".join(filter(None, cells)).split()), 80)
 
 
+@functools.lru_cache(maxsize=1024)
 def _field_of(heading: str) -> tuple[int, str] | None:
     found = _FIELD_OF.get(_DECORATION.sub("", heading))
     if found and found[1] == "amount" and (brackets := _IN_BRACKETS.search(heading)):

@@ -1,6 +1,7 @@
 """Dates, as people type them and spreadsheets save them."""
 
 import calendar
+import functools
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -61,6 +62,7 @@ def date_orders(texts: Iterable[str]) -> frozenset[str]:
     return _ORDERS.intersection(*filter(None, map(_readings, set(texts))))
 
 
+@functools.lru_cache(maxsize=64)
 def date_fragment(word: str) -> str | None:
     """The part of an ISO date that a search word such as 2024/10, 令和6年 or 10月10日 stands for."""
     text = _without_era(plain_value(word))
@@ -90,6 +92,7 @@ def _without_era(text: str) -> str:
     return _ERA.sub(lambda found: str(_ERA_STARTS[found[1]] + int(found[2].replace("元", "1"))), text)
 
 
+@functools.lru_cache(maxsize=4096)
 def _readings(text: str) -> dict[str, date]:
     """The date that `text` means under each order in which it means one."""
     text = _without_era(_ASIDES.sub("", plain_value(text)).strip())

@@ -38,6 +38,7 @@ _NOT_STOCK = re.compile(
     "買い?物|買う|購入|欲しい|ほしい|注文|発注|不足|記入例|入力例|見本|サンプル|テンプレ|履歴|使用済|消費済|廃棄|"
     "shopping|tobuy|wish|example|sample|template|history"
 )
+_SHOPPING_LIST = re.compile("お?買い?物(?:リスト|メモ)?|買う(?:もの|物)(?:リスト)?|shopping(?:list)?|tobuy")
 _STOCK = re.compile(
     r"(?:.*(?:在庫|ストック|備蓄|食材|食品|stock|inventory)(?:表|一覧|リスト|品|管理|list)?|(?:sheet|シート)1?)"
 )
@@ -183,6 +184,8 @@ class _Reader:
             if _is_blank(cells, values):
                 continue
             title = _heading_in(cells)
+            if index < table.start and _SHOPPING_LIST.fullmatch(squash(title)):
+                raise ToolError(tr("Its title is {title}; if it is stock, delete that line.", title=title))
             if title and (index >= table.start or is_place(title)):
                 heading, above = title, {}
                 section |= {"location" if is_place(title) else "category": title}
@@ -255,13 +258,17 @@ def _is_blank(cells: list[str], values: dict[str, str]) -> bool:
 
 
 def _heading_in(cells: list[str]) -> str:
-    """The name in a line such as 【冷蔵庫】 or ■缶詰. With no mark, only a place is sure not to be a food."""
+    """The name in a line such as 【冷蔵庫】 or ■缶詰. With no mark, it must be one that no food has."""
     filled = [cell for cell in cells if cell and cell.casefold() not in _UNTICKED]
     if len(filled) != 1 or squash(filled[0]).startswith(_REMARK_MARKS):
         return ""
     text, name = filled[0], filled[0].strip(_HEADING_MARKS)
     is_marked = text[-1] in _HEADING_MARKS or (text[0] in _HEADING_MARKS and text[0] not in "□-")
-    return name if (is_marked and not set(name) & set("【】[]")) or is_place(name) else ""
+    return (
+        name
+        if (is_marked and not set(name) & set("【】[]")) or is_place(name) or _SHOPPING_LIST.fullmatch(squash(name))
+        else ""
+    )
 
 
 def _is_remark(cells: list[str], values: dict[str, str]) -> bool:

@@ -77,7 +77,7 @@ def needles(word: str) -> set[tuple[str, str]]:
     return {(column, text) for column, text in found if text}
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=2**16)
 def same_name(word: str, name: str) -> bool:
     """Whether `word` is the whole of `name`, in any spelling: たまねぎ is 玉葱, but ねぎ is not."""
     if word.isascii() or name.isascii():

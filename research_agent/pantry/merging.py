@@ -22,7 +22,13 @@ def merged(ledger: Ledger, items: Sequence[Item], fields: Collection[str]) -> li
     taken, identities = {item.id for item in items}, {item.identity() for item in items}
     transitions: list[Transition] = []
     for item in items:
-        old = ledger.get(item.id) if item.id else _twin(ledger, item, taken, identities)
+        old = ledger.get(item.id) if item.id else _twin(ledger, item, taken)
+        # A place that only a heading or a sheet's name gives was not read by version 1, whose items have none.
+        if (
+            not (old or item.id or "location" in fields)
+            and (bare := replace(item, location="")).identity() not in identities
+        ):
+            old = _twin(ledger, bare, taken)
         if old:
             given = {name: value for name, value in vars(item).items() if name != "id" and (value or name in fields)}
             new = replace(old.in_unit(given.get("unit", old.unit)), **given)
@@ -34,11 +40,8 @@ def merged(ledger: Ledger, items: Sequence[Item], fields: Collection[str]) -> li
     return transitions
 
 
-def _twin(ledger: Ledger, item: Item, taken: Collection[str], identities: Collection[str]) -> Item | None:
-    """A pack that was stored with no place is the row's too, unless the file has a row for that."""
+def _twin(ledger: Ledger, item: Item, taken: Collection[str]) -> Item | None:
     twins = sorted(ledger.items("identity = ?", item.identity()), key=lambda twin: twin.unit != item.unit)
-    if (unplaced := replace(item, location="").identity()) not in identities:
-        twins += ledger.items("identity = ?", unplaced)
     return next((twin for twin in twins if twin.id not in taken), None)
 
 

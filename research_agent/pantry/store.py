@@ -1,10 +1,10 @@
-"""The food inventory and its shopping list, shared safely by threads and processes."""
+"""Changing the food inventory and its shopping list, safely from several threads and processes."""
 
 import getpass
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +13,15 @@ from research_agent.i18n import tr
 from research_agent.pantry.amounts import Amount, Quantity, amount_of, exact, with_unit
 from research_agent.pantry.dates import parse_date
 from research_agent.pantry.items import LABELS, Change, ChangeSet, Item, ListEntry, Origin, tidied
-from research_agent.pantry.ledger import IN_FORCE, MIGRATIONS, OF_RUN, Ledger, Transition
-from research_agent.pantry.matching import KEYS_VERSION, nearest, needles, same_name, without_particles
+from research_agent.pantry.ledger import IN_FORCE, OF_RUN, Transition
+from research_agent.pantry.matching import same_name
 from research_agent.pantry.merging import merged
-from research_agent.pantry.naming import SeveralItemsError, UnknownItemError, are_one_food, named_among, soonest_first
-from research_agent.pantry.packs import Need, counts_with, in_unit_of, need_of, taking
-from research_agent.pantry.vocabulary import is_place
-from research_agent.settings import Settings
-from research_agent.storage import Database
+from research_agent.pantry.naming import SeveralItemsError, UnknownItemError, are_one_food
+from research_agent.pantry.packs import counts_with, in_unit_of, taking
+from research_agent.pantry.shelves import Shelves
 from research_agent.text.plain import printable, shorten, squash
 
-MAX_WORDS = 30
-MAX_WORD_CHARS = 1000
-
-_FILE_NAME = "pantry.sqlite3"
 _HERE = Origin()
-
-
-def exists(home: Path) -> bool:
-    return (home / _FILE_NAME).exists()
 
 
 @dataclass
@@ -43,105 +33,13 @@ class _Draft:
     changes: list[Change] = field(default_factory=list)
 
 
-class Pantry:
+class Pantry(Shelves):
     """A `name` is an id, or words that name items by whole fields. Each call that changes is one change set."""
 
     def __init__(self, home: Path, now: Callable[[], datetime] | None = None) -> None:
-        self._database = Database(home / _FILE_NAME, MIGRATIONS)
-        self._ledger, self._now = Ledger(self._database), now or Settings().now
+        super().__init__(home, now)
         self._changing = threading.RLock()
         self._draft: _Draft | None = None
-        stale = f"keys_version < {KEYS_VERSION}"
-        if self._database.query(f"SELECT 1 FROM items WHERE {stale} LIMIT 1"):
-            with self._database.transaction():
-                for item in self._ledger.items(stale):
-                    self._ledger.put(item)
-
-    def close(self) -> None:
-        self._database.close()
-
-    def today(self) -> date:
-        return self._now().date()
-
-    def get(self, id: str) -> Item | None:
-        return self._ledger.get(printable(id))
-
-    def is_empty(self) -> bool:
-        return not self._database.query("SELECT 1 FROM items LIMIT 1")
-
-    def find(self, words: Sequence[str]) -> list[Item]:
-        """The items in which every word matches some field, however it is spelt, in the order they were added."""
-        return self._matching(_split(words)) or self._matching(_names_in(words))
-
-    def find_each(self, words: Sequence[str]) -> tuple[list[Item], list[str]]:
-        """As `find`; but when nothing has all the words, the items of each food, and the words that found none."""
-        if (items := self.find(words)) or not _split(words):
-            return items, []
-        names = _names_in(words) if len(_split(words)) == 1 else _split(words)
-        places = [name for name in names if is_place(name)]
-        foods = [name for name in names if name not in places] or places
-        found = {food: self.find([food, *places]) or self.find([food]) for food in foods}
-        items = list(dict.fromkeys(item for each in found.values() for item in each))
-        return items, [food for food in foods if not found[food]]
-
-    def named(self, name: str, *, all_whole: bool = False) -> list[Item]:
-        """The items that `name` is enough to change; part of another food's name is not."""
-        if item := self.get(name):
-            return [item]
-        words = _split([name])
-        if not words:
-            return []
-        if named := named_among(self._matching(words), words, all_whole=all_whole):
-            return named
-        words = _names_in(words)
-        return named_among(self._matching(words), words, all_whole=True)
-
-    def packs_of(self, product: str) -> list[Item]:
-        words = _split([product], limited=False)[:MAX_WORDS]
-        return [item for item in self._matching(words) if same_name(product, item.product)]
-
-    def near(self, words: Sequence[str]) -> list[str]:
-        """Names to offer when `find` has nothing, the likeliest first."""
-        names = {
-            (name, readings.partition(" ")[0])
-            for row in self._database.query("SELECT product, category, manufacturer, location, readings FROM items")
-            for name, readings in zip(row[:4], row[4].split("\n"), strict=True)
-            if name
-        }
-        return nearest(_split(words), names)
-
-    def unknown(self, name: str) -> UnknownItemError:
-        return UnknownItemError(name, [item.product for item in self.find([name])] or self.near([name]))
-
-    def expiring(self, days: int) -> list[Item]:
-        """What is in stock and past its date or within `days` of it, soonest first."""
-        until = self.today() + timedelta(days)
-        return soonest_first(self._ledger.items("amount > 0 AND expires_on <= ?", until.isoformat()))
-
-    def days_left(self, item: Item) -> int | None:
-        return (date.fromisoformat(item.expires_on) - self.today()).days if item.expires_on else None
-
-    def shopping(self) -> list[Need]:
-        """What was put on the list, then each food whose packs together are below its minimum."""
-        low: dict[str, Need] = {}
-        for item in self._ledger.items("minimum > amount"):
-            packs = self.packs_of(item.product) or [item]
-            if need := need_of(item, packs):
-                low.setdefault(packs[0].id, need)
-        listed = [entry.product for entry in self._ledger.entries()]
-        added = [Need(name) for name in listed if not any(same_name(name, need.product) for need in low.values())]
-        return [*added, *low.values()]
-
-    def is_low(self, product: str) -> bool:
-        return any(need.left and same_name(product, need.product) for need in self.shopping())
-
-    def history(self, limit: int) -> list[ChangeSet]:
-        """The last `limit` change sets, newest first."""
-        return self._ledger.change_sets("1", limit=limit)
-
-    def changes_of(self, run_id: str) -> list[Change]:
-        """The run's changes that are still in force, oldest first."""
-        return [change for each in reversed(self._ledger.change_sets(OF_RUN, run_id)) for change in each.changes]
 
     def introduce(self, who: str, name: str) -> None:
         """Have the history show `name` for the id `who`."""
@@ -303,15 +201,6 @@ class Pantry:
         """Take back all of a run's changes, or none."""
         return self._revert(_HERE, lambda _: self._ledger.change_sets(OF_RUN, run_id))
 
-    def _matching(self, words: Sequence[str]) -> list[Item]:
-        conditions, parameters = ["1"], []
-        for word in words:
-            sought = needles(word)
-            tests = [*(f"instr({column}, ?)" for column, _ in sought), "CAST(amount AS TEXT) = ?"]
-            conditions.append(f"({' OR '.join(tests)})")
-            parameters += [*(text for _, text in sought), squash(word)]
-        return self._ledger.items(" AND ".join(conditions), *parameters)
-
     def _required(self, name: str) -> list[Item]:
         if items := self.named(name):
             return items
@@ -376,24 +265,6 @@ class Pantry:
         if draft.number is None:
             draft.number = self._ledger.begin(action, draft.origin, self._now().isoformat(timespec="seconds"))
         return draft, draft.number
-
-
-def _split(words: Sequence[str], *, limited: bool = True) -> list[str]:
-    split = list(dict.fromkeys(part for word in words for part in printable(word).split()))
-    if limited and (len(split) > MAX_WORDS or any(len(word) > MAX_WORD_CHARS for word in split)):
-        raise ToolError(
-            tr(
-                "Search with at most {words} words of up to {chars:,} characters.",
-                words=MAX_WORDS,
-                chars=MAX_WORD_CHARS,
-            )
-        )
-    return split
-
-
-def _names_in(words: Sequence[str]) -> list[str]:
-    """押入れのごはん, which no field holds, as the two words that it is."""
-    return _split([name for word in _split(words) for name in without_particles(word) or [word]])
 
 
 def _agrees(given: Item, stored: Item) -> bool:

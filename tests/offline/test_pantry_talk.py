@@ -103,6 +103,8 @@ def test_anything_else_changes_nothing_and_names_a_command(pantry, sentence):
         ("How many canned tuna are left?", "canned tuna 4"),
         ("海苔と塩を買い物リストに追加|のりを1袋買った|買い物", "・塩"),
         ("ひき肉を冷蔵庫に移した|履歴", "U1 ひき肉（冷蔵庫）: 400g, 場所 冷凍庫 → 冷蔵庫"),
+        ("納豆があるか調べて", "納豆 6"),
+        ("納豆はもう食べちゃったかも", "納豆の話のようですが"),
         ("期限", "ありません"),
     ],
 )
@@ -112,7 +114,14 @@ def test_questions_are_answered(pantry, sentences, words):
 
 @pytest.mark.parametrize(
     "text",
-    ["納豆を使ったレシピを調べて", "沖縄に鉄道はある？", "在庫管理の方法", "縄文人は何を食べた？", "What is miso?"],
+    [
+        "納豆を使ったレシピを調べて",
+        "沖縄に鉄道はある？",
+        "在庫管理の方法",
+        "冷蔵庫に入れてはいけない野菜",
+        "縄文人は何を食べた？",
+        "What is miso?",
+    ],
 )
 def test_a_question_about_the_world_is_left_alone(text):
     assert read_pantry_talk(text) is None
@@ -152,4 +161,12 @@ def test_a_chat_answers_its_own_question_and_undoes_the_run(cli, web, monkeypatc
     shown = cli("chat").out
 
     assert [words for words in ("/undo", "6 → 4", "・納豆 4", "4 → 6", "nothing to undo") if words not in shown] == []
+    assert not web.queries
+
+
+@pytest.mark.parametrize(
+    "text", ["豆腐 3丁", "何が作れる？", "味噌がそろそろなくなりそう", "Ran out of flour", "Got 4 pears"]
+)
+def test_loose_talk_of_the_house_is_no_search(cli, web, text):
+    assert cli("run", text).code == 2
     assert not web.queries

@@ -113,6 +113,7 @@ def test_one_date_settles_the_order_of_its_column():
         ("品名,数量(4月),数量(5月)\n海苔,5,2\n", ["数量(4月), 数量(5月)"]),
         ("品名,数量,残り\n海苔,5,120\n", ["数量, 残り"]),
         ("品名,数量,単位\n海苔,5g,袋\n", ["row 2", "5g"]),
+        ("買い物メモ\n品名,数量\n海苔,5\n", ["title is 買い物メモ"]),
         ("", ["empty"]),
         (b"PK\x03\x04 cut off", ["not a readable"]),
         (b"\xd0\xcf\x11\xe0", [".xls"]),
@@ -248,3 +249,9 @@ def test_a_dry_run_shows_the_rows_and_skipping_names_them(cli):
     assert amounts(cli) == {}
     assert "少々" in cli("pantry", "import", file, "--skip-bad-rows").err
     assert list(amounts(cli).values()) == [2]
+
+
+def test_a_heading_places_a_stored_item_and_a_place_column_names_another_pack(cli):
+    for text in ("品名,数量\n海苔,1\n塩,2", "品名,数量\n【棚】\n海苔,1", "品名,場所,数量\n塩,物置,3"):
+        cli("pantry", "import", put(text))
+    assert [item["location"] for item in cli("pantry", "list", "--json").json] == ["棚", "", "物置"]

@@ -5,7 +5,8 @@ from stocked import EXAMPLE
 
 from research_agent.errors import ToolError
 from research_agent.pantry.importing import read_stock
-from research_agent.pantry.store import MAX_WORDS, Pantry
+from research_agent.pantry.shelves import MAX_WORDS
+from research_agent.pantry.store import Pantry
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from research_agent.errors import ToolError, UserError
 from research_agent.pantry.amounts import Quantity
 from research_agent.pantry.items import Origin
-from research_agent.pantry.store import Pantry, exists
+from research_agent.pantry.store import Pantry
 
 RUN = Origin(run_id="r")
 
@@ -20,12 +20,6 @@ def pantry(tmp_path):
     with closing(Pantry(tmp_path)) as pantry:
         pantry.add("みそ汁", 30, location="押入れ", id="zzz")
         yield pantry
-
-
-def test_a_store_exists_once_it_is_opened(tmp_path):
-    assert not exists(tmp_path)
-    Pantry(tmp_path).close()
-    assert exists(tmp_path)
 
 
 def test_an_update_says_what_it_did(pantry):

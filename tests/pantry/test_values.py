@@ -68,7 +68,9 @@ def test_amounts(texts, amount, unit):
     assert {parse_quantity(text) for text in texts.split("|")} == {(amount, unit)}
 
 
-@pytest.mark.parametrize("text", ["たくさん", "1.000", "2~3", "3/10", "2/6", "1月2日", "50%", "3 2", "", "9" * 5000])
+@pytest.mark.parametrize(
+    "text", ["たくさん", "1.000", "1.200", "2~3", "3/10", "2/6", "1月2日", "50%", "3 2", "", "9" * 5000]
+)
 def test_an_amount_is_never_guessed(text):
     with pytest.raises(ToolError, match="not an amount"):
         parse_quantity(text)
