@@ -27,7 +27,7 @@ from research_agent.settings import load_settings
 from research_agent.threads import background
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.bundles import described
-from research_agent.types import STYLES, Depth, Ending, Language, Result
+from research_agent.types import STYLES, Depth, Language, Result
 
 # Clients give up on a call that stays silent, some after a minute, and one model call can take longer.
 HEARTBEAT_SECONDS = 10.0
@@ -116,11 +116,7 @@ class _Request:
         """Check the text of a Markdown report, sentence by sentence, against the pages that it cites."""
         if len(report.encode(errors="replace")) > MAX_REPORT_BYTES:
             raise ToolError(tr("The report is over {limit} MB. Verify it in parts.", limit=MAX_REPORT_BYTES // 2**20))
-        journal = self.runner.services.journal()
-        entry = journal.create("verify, for an MCP client", {"job": "verify"}, None)
-        with journal.holding(entry.id):
-            claims = verify(self.runner.services, report, self.watcher)
-            journal.set_status(entry.id, "done", Ending("done", "", claims=claims))
+        claims = verify(self.runner.services, report, self.watcher, is_cancelled=self._cancelled.is_set)
         return {"claims": [asdict(claim) for claim in claims]}
 
     def read(self, url: str, part: int = 1) -> str:
