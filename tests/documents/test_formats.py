@@ -59,7 +59,7 @@ LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11'
     ("data", "reason"),
     [
         (b"%PDF-1.4 cut off", "damaged"),
-        (pdf(b"BI /W 1 /H 1 /BPC 8 /CS /G ID x\nEI\n"), "scanned"),
+        (pdf(b"BI /W 1 /H 1 /BPC 8 /CS /G ID x\nEI\n"), "(?i)scanned"),
         (pdf(page("secret"), trailer=LOCK), "encrypted"),
         (pdf(*[b""] * 1001), "1,000 pages"),
         (b"\x89PNG\r\n\x1a\n....", "an image"),

@@ -14,7 +14,7 @@ from research_agent.documents.readers import limits
 from research_agent.documents.readers.lines import one_line
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
-from research_agent.text.plain import decode, shorten
+from research_agent.text.plain import decode, decode_page, shorten
 from research_agent.types import Document
 
 _MAX_TITLE_CHARS = 200
@@ -139,7 +139,7 @@ def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Documen
     limits.check_size(len(data), limits.MAX_TEXT_BYTES)
     subtype = re.split("[/+]", content_type.partition(";")[0].strip().lower())[-1]
     stated = _KINDS.get(subtype) or _KINDS.get(suffix[1:])
-    text = decode(data, content_type if stated in ("html", "xml") else "")  # servers often mislabel Shift_JIS CSV
+    text = decode_page(data, content_type) if stated in ("html", "xml") else decode(data)
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     limits.check_count(text.count("\n"), limits.MAX_LINES, tr("lines"))
     kind = _kind(text, stated, _KINDS.get(suffix[1:]))

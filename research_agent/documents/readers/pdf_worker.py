@@ -69,11 +69,12 @@ def _read_page(sheet: PDFPage, resources: PDFResourceManager, canvas: Canvas) ->
     annotations = Annotations(sheet, canvas.matrix)
     inked = [glyph.text for glyph in glyphs if glyph.text.strip()]
     state = "recognised" if is_recognised else "gaps" if UNKNOWN in inked else ""
+    # Text that is all covered, or drawn as outlines, is known only by its picture too.
+    is_drawn_on = canvas.picture_share or len(canvas.glyphs) > _STAMP_GLYPHS or len(canvas.fills) > _OUTLINED_LETTERS
+    is_stamped_scan = len(inked) <= _STAMP_GLYPHS and canvas.picture_share > 0.6 and not is_recognised
     if 2 * inked.count(UNKNOWN) > len(inked):
         state = "unmapped"
-    elif (
-        not inked and (canvas.picture_share or canvas.glyphs[_STAMP_GLYPHS:] or len(canvas.fills) > _OUTLINED_LETTERS)
-    ) or (len(inked) <= _STAMP_GLYPHS and canvas.picture_share > 0.6 and not is_recognised):
+    elif is_stamped_scan or (is_drawn_on and not inked):
         state = "picture"
     blocks = page_blocks(annotations.applied(glyphs, canvas.page), canvas.strokes, canvas.page)
     return _Page(blocks, state, annotations.links())
