@@ -11,7 +11,7 @@ from research_agent.reports.leads import leads
 from research_agent.reports.plan import Plan, make_plan, new_queries
 from research_agent.reports.querying import TableQueries, is_sql
 from research_agent.reports.request import ReportRequest
-from research_agent.reports.select import best_passages
+from research_agent.reports.select import best_passages, close_matches
 from research_agent.reports.steps import ReportSteps
 from research_agent.text.plain import language_of
 from research_agent.threads import background
@@ -148,11 +148,12 @@ class Inquiry:
         self._gatherer.pursue(dict.fromkeys(queries, pages_each) | dict.fromkeys(lesser, _PAGES_PER_QUERY))
 
     def _fill(self) -> None:
-        """Where the pages were short, read further hits for a question that has room for them."""
-        pages = self.findings.pages.values()
-        useful = sum(min(len(page.text), BROAD_CHARS // 12) for page in pages)
-        if self.evidence_chars == BROAD_CHARS and 0 < useful < BROAD_CHARS:
-            self._gatherer.read_more(min((BROAD_CHARS - useful) * len(pages) // useful, _MOST_PAGES_TO_FILL))
+        """Where the pages had little on a broad question, read further hits."""
+        pages = len(self.findings.pages)
+        if pages and self.evidence_chars == BROAD_CHARS:
+            useful = sum(len(passage.text) for passage in close_matches(self.findings.passages, self.asked)) or 1
+            if useful < BROAD_CHARS // 2:
+                self._gatherer.read_more(min((BROAD_CHARS - useful) * pages // useful, _MOST_PAGES_TO_FILL))
 
     def _stop(self, error: BudgetError) -> None:
         self.findings.cut_short = str(error)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from research_agent.documents.search.ranking import rank_passages
+from research_agent.documents.search.ranking import rank_passages, score_passages
 from research_agent.reports.gather import Findings
 from research_agent.reports.prose import fingerprint
 from research_agent.types import Passage
@@ -15,6 +15,9 @@ _DEPTH = 80
 _ENGINE_WEIGHT = 0.6
 # A page's second passage ranks with the first of the page this many hits further down.
 _HITS_PER_PASSAGE = 3
+# Every paragraph of a long page names its subject, and would crowd out the other pages.
+_SAME_SOURCE_PENALTY = 0.08
+_CLOSE_TO_THE_BEST = 0.5
 
 
 def best_passages(findings: Findings, queries: Mapping[str, float]) -> list[Passage]:
@@ -28,10 +31,23 @@ def best_passages(findings: Findings, queries: Mapping[str, float]) -> list[Pass
                 worth[passage] += weight / (_FUSION + rank)
         for rank, passage in _by_engine(findings.hits.get(query, []), [*ranked, *on_web]):
             worth[passage] += _ENGINE_WEIGHT * weight / (_FUSION + rank)
+    for own in by_source(sorted(worth, key=lambda passage: -worth[passage])).values():
+        for n, passage in enumerate(own):
+            worth[passage] /= 1 + _SAME_SOURCE_PENALTY * n
     fused = sorted(worth, key=lambda passage: -worth[passage])
     return without_repeats(
         list(dict.fromkeys([*findings.results, *fused, *from_the_top(findings.passages)]))[:CANDIDATES]
     )
+
+
+def close_matches(passages: Sequence[Passage], queries: Iterable[str]) -> set[Passage]:
+    """Those that fit a query nearly as well as its best one does."""
+    close = set()
+    for query in queries:
+        scores = score_passages(query, passages)
+        floor = _CLOSE_TO_THE_BEST * max(scores, default=0)
+        close |= {passage for passage, score in zip(passages, scores, strict=True) if score > floor}
+    return close
 
 
 def from_the_top(passages: Iterable[Passage]) -> list[Passage]:
