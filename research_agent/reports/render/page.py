@@ -98,7 +98,7 @@ class _Page:
             hint = escape(f"{proof.quote}\n{proof.verdict}".strip())
             link = f'<a href="#quote-{proof.number}" title="{hint}">{shown.citations}</a>' if shown.citations else ""
             return f"{text}<sup{name}>{link}</sup>"
-        links = "".join(f'<a href="#source-{n}">[{n}]</a>' for n in shown.sentence.sources)
+        links = "".join(f'<a href="#source-{n}">[{n}]</a>' for n in sorted(shown.sentence.sources))
         return f"{text}<sup>{links}{shown.tag}</sup>"
 
 

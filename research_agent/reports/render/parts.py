@@ -38,7 +38,7 @@ class Shown(NamedTuple):
 
     @property
     def citations(self) -> str:
-        return "".join(f"[{n}]" for n in self.sentence.sources) if self.sentence else ""
+        return "".join(f"[{n}]" for n in sorted(self.sentence.sources)) if self.sentence else ""
 
 
 class Proof(NamedTuple):
