@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from research_agent.errors import BudgetError
+from research_agent.i18n import tr
 from research_agent.reports import instructions
 from research_agent.reports.gather import Findings, Gatherer
 from research_agent.reports.leads import leads
@@ -138,6 +139,8 @@ class Inquiry:
         if scope == given:
             self._pursue(queries, 1, _PAGES_PER_QUERY)
         else:
+            limits = [*scope.sites, *(f"-{site}" for site in excluded), f"{scope.since}…" if scope.since else ""]
+            self.steps.note(tr("Keeping to the sources that were asked for: {limits}", limits=" ".join(limits).strip()))
             self._gatherer.narrow(scope)
             self.asked = []
             self._pursue([self.request.question], 1, _FIRST_PAGES, queries)

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -13,7 +13,7 @@ from research_agent.reports import instructions
 from research_agent.reports.options import LENGTHS
 from research_agent.reports.prose import without_citations
 from research_agent.reports.scope import hosts_of
-from research_agent.reports.steps import ReportSteps
+from research_agent.reports.steps import SMALL_PROMPT_TOKENS, ReportSteps
 from research_agent.text.loose_json import NotJSONError, read_value
 from research_agent.text.plain import shorten, squash
 from research_agent.types import SearchScope
@@ -48,9 +48,19 @@ def make_plan(name: str, question: str, steps: ReportSteps, fruitless: Sequence[
         lines.append(f"These found nothing, so use other and more general words: {'; '.join(fruitless)}")
     lines.append(f"Request: {shorten(question, steps.prompt_chars // 3)}")
     try:
-        return read_plan(steps.ask(name, instructions.PLAN, "\n".join(lines), max_tokens=_REPLY_TOKENS))
+        plan = read_plan(steps.ask(name, instructions.PLAN, "\n".join(lines), max_tokens=_REPLY_TOKENS))
     except ContextOverflowError:
         return Plan()
+    return _as_stated(plan, squash(question)) if steps.prompt_tokens < SMALL_PROMPT_TOKENS else plan
+
+
+def _as_stated(plan: Plan, question: str) -> Plan:
+    """A small model fills in every field that it is shown, so only limits that the question spells out count."""
+    sites, excluded = (
+        tuple(h for h in hosts if h in question) for hosts in (plan.scope.sites, plan.scope.excluded_sites)
+    )
+    length = plan.length if str(plan.length) in question else None
+    return replace(plan, length=length, scope=SearchScope(sites, excluded))
 
 
 def read_plan(reply: str) -> Plan:

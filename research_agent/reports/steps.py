@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 OnText = Callable[[str], None]
+# A model with less room than this is taken for a small one.
+SMALL_PROMPT_TOKENS = 8000
 _TOKENS_PER_JAPANESE_CHAR = 1.5
 _ANYWHERE = SearchScope()
 

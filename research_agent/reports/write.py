@@ -15,7 +15,7 @@ from research_agent.reports.assemble import numbered
 from research_agent.reports.plan import searches_in
 from research_agent.reports.prose import without_footnotes
 from research_agent.reports.request import ReportRequest
-from research_agent.reports.steps import ReportSteps
+from research_agent.reports.steps import SMALL_PROMPT_TOKENS, ReportSteps
 from research_agent.threads import background
 from research_agent.types import Document, Language, Passage
 
@@ -26,7 +26,6 @@ REPLY_TOKENS = 6000
 LENGTH_TOLERANCE = 1.2
 _CONTINUATIONS = 2
 _SMALLEST_PROMPT_TOKENS = 900
-_SMALL_CONTEXT_TOKENS = 6000
 _MARKUP = re.compile(r"^#.*|^[ |:-]+$|[|*\n]", re.MULTILINE)
 
 
@@ -84,7 +83,7 @@ class Writer:
 
     def or_brief(self, full: str) -> str:
         """`full`, unless the report is a quick one or such instructions would crowd out the sources."""
-        is_lean = self.request.depth == "quick" or self.steps.prompt_tokens < _SMALL_CONTEXT_TOKENS
+        is_lean = self.request.depth == "quick" or self.steps.prompt_tokens < SMALL_PROMPT_TOKENS
         return instructions.BRIEF_WRITER[self.language] if is_lean else full
 
     def draft(self, assignment: Assignment, *, to_be_checked: bool = True) -> Draft:

@@ -245,3 +245,13 @@ def test_the_answer_at_the_end_of_a_huge_page_is_found():
     research("otters", library, depth="quick")
 
     assert "Otters live here." in library.prompts[0]
+
+
+def test_limits_that_a_small_model_made_up_are_not_enforced():
+    plan = '{"queries": [], "sites": ["go.jp"], "since": "2026-04-01", "length": 20}'
+    library = Library(plan=plan, write=f"{FACT}[1]", prompt_tokens=3000)
+    library.publish("統計", FACT, published="2020-01-01")
+
+    report = research(QUESTION, library)
+
+    assert (report.status, report.scope) == ("done", SearchScope())
