@@ -1,6 +1,7 @@
 """Which of the places in a sentence the weather is asked for."""
 
 import re
+from bisect import bisect, bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -116,11 +117,11 @@ def _stretches(text: str, words: list[Word]) -> Iterator[tuple[int, int]]:
     edges = {edge for word in words for edge in (word.start, word.end)}
     edges |= {at for run in _HIRAGANA.finditer(text) for at in range(*run.span()) if text[at] in "ではのとに"}
     edges |= {edge for found in _GOING.finditer(text) for edge in (found.start(), found.start() + 1)}
-    ordered = sorted(edges)
+    ordered, starts = sorted(edges), [word.start for word in words]
     for index, start in enumerate(ordered):
         for end in ordered[index + 1 : index + _MAX_NAME_WORDS]:
             name = text[start:end]
-            inside = [word for word in words if word.start < end and start < word.end]
+            inside = words[bisect(starts, start) - 1 : bisect_left(starts, end)]
             if len(name) > _MAX_NAME_CHARACTERS or any(_is_never_in_name(text, word) for word in inside):
                 break
             is_whole = (name[0].isalnum() or name[0] == "〒") and name[-1].isalnum()

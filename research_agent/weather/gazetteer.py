@@ -47,7 +47,8 @@ class Gazetteer:
         """Each prefecture or municipality that `key` begins or ends with, and the rest of it."""
         for head, tail in _splits(key):
             for outer, rest in ((head, tail), (tail, head)) if key.isascii() else ((head, tail),):
-                yield from ((place, rest) for rank, place in self._qualified(outer) if rank <= Rank.MUNICIPALITY)
+                matches = self._qualified(outer) if outer[-1] in "市区町村" else self._named(outer)
+                yield from ((place, rest) for rank, place in matches if rank <= Rank.MUNICIPALITY)
 
     def matching(self, name: str) -> list[Place]:
         """The places that fit `name` best."""
