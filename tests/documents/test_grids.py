@@ -76,6 +76,10 @@ def test_a_label_across_the_table_belongs_to_the_rows_under_it():
     assert of_html(rows) == ["夏 | 区分: 大人 | 料金: 600", "冬 | 区分: 大人 | 料金: 900"]
 
 
+def test_a_row_of_like_answers_is_no_label():
+    assert of_grid("朝,昼,夜", "有,有,有", "無,有,無") == ["朝: 有 | 昼: 有 | 夜: 有", "朝: 無 | 昼: 有 | 夜: 無"]
+
+
 def test_a_picture_or_a_tick_is_a_cells_value():
     rows = "<tr><th>品<th>卵<th>確認<tr><td>パン<img alt=写真><td><img alt=不使用><td><input type=checkbox checked>"
     assert of_html(rows) == ["品: パン | 卵: 不使用 | 確認: ☑"]

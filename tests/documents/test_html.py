@@ -61,6 +61,16 @@ def test_every_section_of_an_article_is_read():
     assert text.split("\n") == STORY
 
 
+def test_tables_and_lists_in_sections_of_their_own_are_read():
+    facts = (
+        "<div><h2>量</h2><table><tr><th>港<th>量<tr><td>網走<td>12</table></div><div><h2>魚</h2><ul><li>鮭</ul></div>"
+    )
+    text = read(
+        f'<h1>漁</h1><div class="entry-content">{paragraphs(STORY * 2)}</div>{facts}<h2>他</h2><ul>{LINKS}</ul>'
+    ).text
+    assert text.split("\n")[-6:] == ["## 量", "| 港 | 量 |", "| --- | --- |", "| 網走 | 12 |", "## 魚", "鮭"]
+
+
 def test_linked_names_inside_an_article_are_text():
     names = '<ul><li><a href="/a">夕張メロン</a></li><li><a href="/b">利尻昆布</a></li></ul>'
     assert "夕張メロン\n利尻昆布" in read(f"<div>{paragraphs(STORY[:3])}{names}{paragraphs(STORY[3:])}</div>").text

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 from typing import Any
 
 from research_agent.documents.readers.blocks import HtmlBlock, weigh
@@ -55,17 +56,20 @@ def drop_surroundings(root: Any, blocks: list[HtmlBlock]) -> None:
     # What holds paragraphs of its own is running text, and so is a note that stands among them.
     running = {block.element.getparent() for block in blocks if block.is_prose and block.element.tag == "p"}
     running = {holder for holder in running if prose[holder] > prose[root] / 3}
+    with_buttons, with_main, with_quotes = (_holders(root, tag) for tag in ("button", "main", "blockquote"))
+    with_figures = _holders(root, "table", "pre") | with_quotes
 
     def surrounds(element: Any) -> bool:
         mostly_links = links[element] > text[element] / 2
         is_text = prose[element] > text[element] / 2 and not links[element] > text[element] / 5
-        is_note = is_text and element.getparent() in running and element.find(".//button") is None
-        if _is_landmark(element, mostly_links):
+        is_note = is_text and element.getparent() in running and element not in with_buttons
+        is_photo_caption = element.tag == "figcaption" and element.getparent() not in with_figures
+        if is_photo_caption or _is_landmark(element, mostly_links):
             # A missing closing tag can put the article in there.
             is_misplaced = prose[element] > max(_MISPLACED_ARTICLE_CHARS, 0.7 * prose[root])
-            return not (is_misplaced or (is_note and element.tag == "aside") or element.find(".//main") is not None)
+            return not (is_misplaced or (is_note and element.tag == "aside") or element in with_main)
         names = _names(element)
-        is_note = is_note or ("social" in names and element.find(".//blockquote") is not None)  # a quoted post
+        is_note = is_note or ("social" in names and element in with_quotes)  # a quoted post
         if not names or not (
             _SURROUNDING.search(names)
             or (not is_note and _SURROUNDING_OR_SUBJECT.search(names))
@@ -88,6 +92,14 @@ def without_controls(blocks: list[HtmlBlock]) -> list[HtmlBlock]:
         if (block.level or not _CONTROL.fullmatch(block.text))
         and not (block.linked > 0.3 and len(re.findall("[>＞›»]", block.text)) > 1 and not block.is_prose)
     ]
+
+
+def _holders(root: Any, *tags: str) -> set[Any]:
+    """The elements that have one of `tags` inside."""
+    holders: set[Any] = set()
+    for element in root.iter(*tags):
+        holders.update(takewhile(lambda outer: outer not in holders, element.iterancestors()))
+    return holders
 
 
 def _comments(root: Any, blocks: list[HtmlBlock], prose: Counter[Any]) -> list[Any]:
@@ -127,8 +139,6 @@ def _is_landmark(element: Any, mostly_links: bool) -> bool:
     if tag == "header":
         is_of_site = next(element.iterancestors("article", "main", "section"), None) is None
         return is_of_site and (mostly_links or next(element.iter("nav", "ul"), None) is not None)
-    if tag == "figcaption":
-        return next(element.getparent().iter("table", "pre", "blockquote"), None) is None
     if tag == "footer" and element.getparent().tag == "blockquote":
         return False
     return tag in _LANDMARK_TAGS or element.get("role") in _LANDMARK_ROLES

@@ -137,11 +137,13 @@ def _header(rows: list[list[str]], width: int) -> list[str]:
 def _banded(header: list[str], rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     """A label across the whole table belongs to each row under it, so it becomes a column."""
     bands = {n for n, row in enumerate(rows) if row[0] == row[-1] and len(set(row)) == 1 and not _is_figure(row[0])}
-    are_labels = all(len(rows[n][0]) <= _MAX_LABEL_CHARS and n + 1 not in bands for n in bands)
-    if 0 not in bands or len(rows) - 1 in bands or not are_labels:
-        return header, [
-            [row[0], *[""] * (len(row) - 1)] if n in bands and len(row) > 2 else row for n, row in enumerate(rows)
-        ]
+    labels = {rows[n][0] for n in bands}
+    if 0 not in bands or len(rows) - 1 in bands or any(n + 1 in bands for n in bands):
+        return header, rows
+    # "yes" in every column is a row like the others.
+    is_value = any(not labels.isdisjoint(row) for n, row in enumerate(rows) if n not in bands)
+    if is_value or max(map(len, labels)) > _MAX_LABEL_CHARS:
+        return header, rows
     labelled, label = [], ""
     for n, row in enumerate(rows):
         if n in bands:

@@ -75,7 +75,7 @@ def _check(count: int, max_cells: int) -> None:
 
 
 def _rows(table: Any) -> list[Any]:
-    rows = [row for row in table.iter("tr") if next(row.iterancestors("table")) is table]
+    rows = table.xpath("tr | *[not(self::table or self::tr)]/tr | *[not(self::table or self::tr)]/div/tr")
     return sorted(rows, key=lambda row: row.getparent().tag == "tfoot")
 
 

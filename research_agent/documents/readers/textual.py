@@ -10,11 +10,11 @@ from typing import Any
 from research_agent.documents.readers.grids import table_lines
 from research_agent.documents.readers.lines import LIST_MARK, body_line, heading_line, is_wide, one_line, rejoin
 from research_agent.documents.readers.page_data import iso_date
-from research_agent.i18n import tr
 from research_agent.types import Document
 
 # markdown-it takes some seconds for this much.
 _MAX_MARKDOWN_CHARS = 1_000_000
+_MAX_MARKDOWN_LINES = 30_000
 _WRAP_COLUMNS = range(56, 121)
 _FRONT_MATTER = re.compile(r"\A---\n((?:[\w-]+:.*\n)(?:.*\n){0,50}?)---\n")
 _RULE = re.compile(r"[-=*_|:+ ]{3,}")
@@ -27,7 +27,7 @@ _FORMATTING = re.compile(
     re.IGNORECASE,
 )
 # CommonMark misses these marks beside Japanese punctuation: ~~500円。~~700円.
-_MISSED_MARKS = re.compile(r"~~(?=\S)[^~]{1,500}(?<=\S)~~|\*\*(?=\S)([^*]{1,500})(?<=\S)\*\*")
+_MISSED_MARKS = re.compile(r"~~(?=\S)[^~\n]{1,500}(?<=\S)~~|\*\*(?=\S)([^*\n]{1,500})(?<=\S)\*\*")
 
 
 def read_plain(text: str, url: str) -> Document:
@@ -41,9 +41,8 @@ def read_plain(text: str, url: str) -> Document:
 def read_markdown(text: str, url: str) -> Document:
     from research_agent.documents.readers.blocks import parse_html, visible_blocks, web_links
 
-    if len(text) > _MAX_MARKDOWN_CHARS:
-        note = tr("It is read as plain text, being over {limit:,} characters.", limit=_MAX_MARKDOWN_CHARS)
-        return Document(url, "", read_plain(text, url).text, notes=(note,))
+    if len(text) > _MAX_MARKDOWN_CHARS or text.count("\n") > _MAX_MARKDOWN_LINES:
+        return read_plain(_MISSED_MARKS.sub(r"\1", text), url)
     fields = {}
     if front := _FRONT_MATTER.match(text):
         fields = {name: value.strip(" \"'") for name, value in re.findall(r"^([\w-]+):(.*)", front[1], re.MULTILINE)}

@@ -8,6 +8,7 @@ import copy
 import re
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from research_agent.documents.readers import page_data
@@ -19,8 +20,9 @@ from research_agent.i18n import tr
 from research_agent.text.plain import squash
 from research_agent.types import Document
 
-# trafilatura's time grows faster than the page; past this, link density alone tells navigation from text.
+# trafilatura's time grows faster than the page; past these, link density alone tells navigation from text.
 _MAX_VOTED_ELEMENTS = 20_000
+_MAX_VOTED_DEPTH = 150
 _MAX_TERM_CHARS = 20
 _PARAGRAPH_CHARS = 60
 _PORTAL_CHARS = 2000
@@ -62,23 +64,26 @@ def read_html(text: str, url: str) -> Document:
     shown = page_data.shown_dates(root, [block.text for block in everything if block.linked < 0.5])
     drop_surroundings(root, everything)
     page = blocks_of(root)
-    blocks = _main(root, without_controls(page), everything) or page or everything
+    blocks = _main(root, without_controls(page), everything) or page
     if _chars(blocks) < _NOTICE_CHARS:
-        blocks = _beyond_notices(blocks, page_data.held_article(described, states), has_scripts)
+        blocks = _beyond_notices(blocks, everything, page_data.held_article(described, states), has_scripts)
     title = title or next((block.text for block in blocks if block.level), "")
     body = "\n".join(line for block in blocks for line in block.lines)
     return Document(url, title, body, links, declared[0] or shown[0] or declared[1] or shown[1])
 
 
-def _beyond_notices(blocks: list[HtmlBlock], held: str, has_scripts: bool) -> list[HtmlBlock]:
+def _beyond_notices(
+    blocks: list[HtmlBlock], everything: list[HtmlBlock], held: str, has_scripts: bool
+) -> list[HtmlBlock]:
     """The text of a page that shows little: it may be a short page, a bot check, or a shell that scripts fill."""
-    own = [block for block in blocks if not (has_scripts and _NEEDS_SCRIPTS.search(block.text))]
-    has_sentence = any(block.is_prose for block in own)
-    if held and not has_sentence and _chars(article := visible_blocks(parse_html(held))) > _chars(own):
+    is_empty = not any(block.is_prose and not _NEEDS_SCRIPTS.search(block.text) for block in blocks)
+    if held and is_empty and _chars(article := visible_blocks(parse_html(held))) > _chars(blocks):
         return article
+    blocks = blocks or everything
+    own = [block for block in blocks if not _NEEDS_SCRIPTS.search(block.text)]
     if _BOT_CHECK.search("\n".join(block.text for block in blocks)):
         raise ToolError(tr("The site sent a check for robots in place of the page."))
-    is_shell = len(own) < len(blocks) and not has_sentence and _chars(own) < _PARAGRAPH_CHARS
+    is_shell = len(own) < len(blocks) and is_empty and _chars(own) < _PARAGRAPH_CHARS
     if has_scripts and (is_shell or not own):
         raise ToolError(tr("It has no text without JavaScript, which is not run."))
     return blocks
@@ -96,7 +101,7 @@ def _main(root: Any, blocks: list[HtmlBlock], everything: list[HtmlBlock]) -> li
     if _is_plain(blocks):
         return blocks
     unlinked = [block for block in blocks if block.linked < 0.7 or block.is_prose]
-    is_huge = root.xpath("count(//*)") > _MAX_VOTED_ELEMENTS
+    is_huge = root.xpath("count(//*)") > _MAX_VOTED_ELEMENTS or root.xpath(f"boolean({'/*' * _MAX_VOTED_DEPTH})")
     article = unlinked if is_huge else _article(root, blocks, _voted(root, blocks))
     has_paragraph = any(block.is_prose and len(block.text) >= _PARAGRAPH_CHARS for block in article)
     if has_paragraph and _chars(article) >= _chars(blocks) / 50:
@@ -151,7 +156,7 @@ def _article(root: Any, blocks: list[HtmlBlock], voted: list[HtmlBlock]) -> list
             break
         if more_prose >= max(_PARAGRAPH_CHARS, 0.4 * more) and more_links < 0.25 * more:
             container = outer
-    inside = set(container.iter())
+    inside = {*container.iter(), *_further_sections(container, blocks)}
     story = {element for outer in container.iterancestors("article") for element in outer.iter()}
     chosen = {id(block) for block in voted if block.element in inside or block.is_prose}
     prose = [n for n, block in enumerate(blocks) if id(block) in chosen and block.is_prose] or [0]
@@ -160,8 +165,6 @@ def _article(root: Any, blocks: list[HtmlBlock], voted: list[HtmlBlock]) -> list
     for n, block in enumerate(blocks):
         if block.level:
             headings = [heading for heading in headings if heading.level < block.level]
-            if block.level == 1 and n < prose[0] and not any(each.is_prose or each.table for each in kept[:5]):
-                del kept[:5]  # the section's name, a date line
             if block.element in inside or block.element in story or block.level == 1 or id(block) in chosen:
                 headings.append(block)
             continue
@@ -177,6 +180,22 @@ def _article(root: Any, blocks: list[HtmlBlock], voted: list[HtmlBlock]) -> list
             kept += [*headings, block]
             headings = []
     return kept
+
+
+def _further_sections(container: Any, blocks: list[HtmlBlock]) -> Iterator[Any]:
+    """Tables and lists under the page's title, which trafilatura passes over when they stand apart from its prose."""
+    titled = next((outer for outer in (container, *container.iterancestors()) if outer.find(".//h1") is not None), None)
+    within = set(() if titled is None else titled.iter())
+    sections: list[list[HtmlBlock]] = []
+    for block in blocks:
+        if block.level and block.element in within:
+            sections.append([])
+        if sections and block.element in within:
+            sections[-1].append(block)
+    for section in sections:
+        has_facts = any(block.table or block.element.tag in ("li", "dd") for block in section)
+        if has_facts and sum(len(block.text) * block.linked for block in section) < 0.2 * _chars(section):
+            yield from (block.element for block in section)
 
 
 def _container(root: Any, votes: Counter[Any]) -> Any:
