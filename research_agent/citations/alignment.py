@@ -65,12 +65,14 @@ class Alignment:
     def claimed(self, source: Term) -> list[Term]:
         """The terms of the claim that `source` stands for."""
         if source not in self._claimed:
-            self._claimed[source] = [term for term in self.terms if similarity(term, source) >= SAME]
+            related = (term for term in self.terms if not features(term).isdisjoint(features(source)))
+            self._claimed[source] = [term for term in related if similarity(term, source) >= SAME]
         return self._claimed[source]
 
 
 def links_to(term: Term, unit: Unit) -> list[Link]:
-    shared = features(term) & unit.by_feature.keys()
+    if not (shared := unit.by_feature.keys() & features(term)):
+        return []
     sources = sorted(
         {source for feature in shared for source in unit.by_feature[feature]}, key=lambda source: source.start
     )

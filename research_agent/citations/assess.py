@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from research_agent.citations.alignment import Alignment, align
+from research_agent.citations.alignment import Alignment, align, likely_units
 from research_agent.citations.conflicts import Conflict
 from research_agent.citations.figures import figure_conflict
 from research_agent.citations.matching import SAME
@@ -65,6 +65,8 @@ def copied(sentence: str, page: Page) -> list[Unit]:
 def assess(statement: Statement, pages: Sequence[Page]) -> Finding:
     if not statement.terms or len(statement.text) > MAX_SENTENCE_CHARS:
         return Finding([], Conflict("absent"), 0)
+    if len(pages) == 1 and (unit := _restated(statement.terms, pages[0])):
+        return Finding([unit])
     opener = statement.terms[0]
     if opener.text.isascii() and opener.text.istitle() and any(page.capitalises(opener.text) for page in pages):
         opener.name = "latin"
@@ -85,6 +87,15 @@ def assess(statement: Statement, pages: Sequence[Page]) -> Finding:
     # A heading is part of the proof when a figure comes from it.
     dating = [unit for unit in alignment.context if unit.index >= 0 and _only_source_of_figure(alignment, unit)]
     return Finding([*units, *dating], None, coverage)
+
+
+def _restated(terms: list[Term], page: Page) -> Unit | None:
+    """The quick way: a sentence with the very same terms in the same order, as when only its grammar was changed."""
+
+    def outline(terms: list[Term]) -> list[object]:
+        return [(t.figure and (t.text, t.figure.hedge), t.key, t.negated, t.role) for t in terms]
+
+    return next((unit for _, unit in likely_units(terms, page, 1) if outline(unit.terms) == outline(terms)), None)
 
 
 def _only_source_of_figure(alignment: Alignment, unit: Unit) -> bool:

@@ -178,9 +178,9 @@ class Checker:
         if cited.dangling:
             marks = "".join(f"[{n}]" for n in cited.dangling)
             return Claim(cited.text, "unsupported", reason=Conflict("dangling", marks).reason(language))
-        return Claim(
-            cited.text, "uncited", reason=(conflict if conflict.kind == "own" else Conflict("uncited")).reason(language)
-        )
+        reason = (conflict if conflict.kind == "own" else Conflict("uncited")).reason(language)
+        # Only a text of our own is held against sources that it does not cite.
+        return Claim(cited.text, "uncited", reason=reason, checked_by=by if self._recite else None)
 
     def _is_new(self, term: Term, claim: Claim, report: str) -> bool:
         """Is it a name or figure that neither the sources nor the checked part of the `report` have?"""

@@ -4,6 +4,7 @@ A term's place is the words around it. If another number or name of the source h
 around it than the claimed one has, the claim has put the wrong one there.
 """
 
+import functools
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -39,7 +40,8 @@ def fit(alignment: Alignment, term: Term, unit: Unit, source: Term, ignore: Coll
     """How much of what surrounds `term` in the claim also surrounds `source` in `unit`."""
     total = 0.0
     across = _OTHER_CLAUSE if term.figure and term.figure.kind not in ("year", "month") else 1
-    for other in alignment.terms:
+    links = alignment.links_in[unit]
+    for other in filter(links.__getitem__, alignment.terms):
         if other in ignore or _one_name(other, term) or (term.figure and other.figure and other.group == term.group):
             continue
         offset = other.place - term.place
@@ -48,7 +50,7 @@ def fit(alignment: Alignment, term: Term, unit: Unit, source: Term, ignore: Coll
             * _nearness(apart)
             * (1 if apart * offset > 0 else _OTHER_SIDE)
             * (1 if link.term.clause == source.clause else across)
-            for link in alignment.links_in[unit][other]
+            for link in links[other]
             if (apart := link.term.place - source.place)
         ]
         bond = 1 if other.clause == term.clause else across
@@ -63,13 +65,15 @@ def own_fit(alignment: Alignment, term: Term, ignore: Collection[Term] = ()) -> 
 
 def best_rival(alignment: Alignment, term: Term, alike: Alike) -> Rival | None:
     """The best fit among the terms of the passage that the claim does not mention at all."""
-    own = own_fit(alignment, term)
     rivals = [
-        Rival(unit, source, fit(alignment, term, unit, source), own)
+        (fit(alignment, term, unit, source), unit, source)
         for unit, source in _others(alignment, term, alike, alignment.units)
         if _unclaimed(alignment, term, unit, source)
     ]
-    return max(rivals, key=lambda rival: rival.fit, default=None)
+    if not rivals:
+        return None
+    best, unit, source = max(rivals, key=lambda rival: rival[0])
+    return Rival(unit, source, best, own_fit(alignment, term))
 
 
 def displaced(alignment: Alignment, term: Term, alike: Alike) -> Term | None:
@@ -122,20 +126,19 @@ def _leads_on(holder: Unit, other: Unit) -> bool:
 
 def swapped(alignment: Alignment, term: Term, alike: Alike) -> Term | None:
     """Another term of the claim, if each of the two fits the other's place in the source better than its own."""
-    peers = [other for other in alignment.terms if alike(term, other)]
+    if not (own := alignment.same(term)):
+        return None
+    peers = {other for other in alignment.terms if alike(term, other)}
+    straight = functools.cache(lambda each: own_fit(alignment, each, peers))
     for unit, source in _others(alignment, term, alike, alignment.units):
-        for other in alignment.claimed(source):
-            if other.group == term.group or other.key == term.key or not alignment.same(term):
-                continue
-            straight = own_fit(alignment, term, peers), own_fit(alignment, other, peers)
-            crossed = (
-                fit(alignment, term, unit, source, peers),
-                max(fit(alignment, other, link.unit, link.term, peers) for link in alignment.same(term)),
-            )
+        others = [other for other in alignment.claimed(source) if other.group != term.group and other.key != term.key]
+        if not others or (there := fit(alignment, term, unit, source, peers)) <= straight(term):
+            continue
+        for other in others:
+            back = max(fit(alignment, other, link.unit, link.term, peers) for link in own)
             if (
-                crossed[0] > straight[0]
-                and crossed[1] > straight[1]
-                and sum(crossed) > _SWAP_RATIO * sum(straight) + _SWAP_MARGIN
+                back > straight(other)
+                and there + back > _SWAP_RATIO * (straight(term) + straight(other)) + _SWAP_MARGIN
             ):
                 return source
     return None

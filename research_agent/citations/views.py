@@ -12,8 +12,8 @@ from research_agent.text.plain import language_of, shorten
 
 View = frozenset[Unit]
 
-# Pages up to this size are shown whole from the start.
-_WHOLE = 5000
+# Pages up to this size are shown whole from the start. A draft's batches are small, and each pays for them again.
+_WHOLE, _WHOLE_IN_A_DRAFT = 5000, 2500
 # How many of the best sentences the first look and the second are built around.
 _NARROW, _WIDE = 8, 60
 _FROM_OTHER_PAGES = 3
@@ -44,10 +44,11 @@ def views(cited: Cited, pages: Sequence[Page], others: Sequence[Page], room: int
     terms = terms_of(cited.text if pages else f"{cited.text} {cited.before}")
     language, main = language_of(cited.text), pages or others
     is_foreign = any(page.language != language for page in main)
-    strays = _around(_best(terms, others if pages else [], _FROM_OTHER_PAGES), others)
-    whole = _whole(main, room if is_foreign else min(room, _WHOLE))
+    strays = _best(terms, others, _FROM_OTHER_PAGES if pages else 2 * _FROM_OTHER_PAGES)
+    # Most sentences that cite nothing are reasoning, so at first they get the few strays alone.
+    whole = _whole(pages, room if is_foreign else min(room, _WHOLE_IN_A_DRAFT if others else _WHOLE))
     opening = [unit for page in pages for unit in (page.title, *page.units[:_OPENING])]
-    looks = [_within([*(whole or [*_around(_best(terms, main, _NARROW), main), *opening]), *strays], room)]
+    looks = [_within([*(whole or [*_around(_best(terms, pages, _NARROW), pages), *opening]), *strays], room)]
     if wide := _whole([*pages, *others], room) or (not whole and _whole(main, room)):
         looks.append(frozenset(wide))
     elif is_foreign and not whole:
