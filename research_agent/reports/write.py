@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from itertools import count
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from research_agent.reports.plan import searches_in
 from research_agent.reports.prose import without_footnotes
 from research_agent.reports.request import ReportRequest
 from research_agent.reports.steps import SMALL_PROMPT_TOKENS, ReportSteps
+from research_agent.text.plain import language_of
 from research_agent.threads import background
 from research_agent.types import Document, Language, Passage
 
@@ -54,17 +56,24 @@ class Draft:
 
     shown: list[Passage]
     numbers: Mapping[str, int]
-    checker: "Callable[[], DraftChecker]" = field(repr=False)
+    new_checker: "Callable[[Draft], DraftChecker]" = field(repr=False)
     text: str = ""
     cut_off: bool = False
+    _checker: "DraftChecker | None" = None
 
     @property
     def searches(self) -> list[str] | None:
         """What the model asked for, if it did so instead of writing."""
         return searches_in(self.text)
 
+    @property
+    def checker(self) -> "DraftChecker":
+        """Made at its first use, since loading it takes a while."""
+        self._checker = self._checker or self.new_checker(self)
+        return self._checker
+
     def checked(self) -> "CheckedDraft":
-        return self.checker().finish(self.text if self.searches is None else "")
+        return self.checker.finish(self.text if self.searches is None else "")
 
 
 def size_of(markdown: str) -> int:
@@ -94,9 +103,8 @@ class Writer:
             name = f"{assignment.name}-{attempt}"
             draft, material = self._prepare(assignment, name, tokens)
             # A draft that may have to be shortened is not worth checking as it arrives.
-            listener = _Listener(
-                self.steps if assignment.live else None, to_be_checked and not assignment.length, draft
-            )
+            feeds = to_be_checked and not assignment.length and self.request.depth != "quick"
+            listener = _Listener(self.steps if assignment.live else None, feeds, draft)
             try:
                 draft.text, draft.cut_off = self._ask(name, assignment, material, listener.hear)
                 break
@@ -133,20 +141,17 @@ class Writer:
                 tr("The model's context is too small for a report."),
                 next_step=tr("Use a model with a larger context, or --no-model."),
             )
-        made: list[DraftChecker] = []
+        chars = min(self.steps.prompt_chars, tokens * 2 // 3)
+        return Draft(shown, numbers, partial(self._checker, name, chars)), f"{sources}\n{closing}"
 
-        def checker() -> "DraftChecker":
-            made[:] = made or [self._checker(name, shown, numbers, min(self.steps.prompt_chars, tokens * 2 // 3))]
-            return made[0]
-
-        return Draft(shown, numbers, checker), f"{sources}\n{closing}"
-
-    def _checker(self, name: str, shown: list[Passage], numbers: Mapping[str, int], chars: int) -> "DraftChecker":
+    def _checker(self, name: str, chars: int, draft: Draft) -> "DraftChecker":
+        """A quick report has a judge only if it is a translation, which code cannot check."""
         from research_agent.reports.checking import DraftChecker
 
-        seen = {passage.url: numbers[passage.url] for passage in shown}
+        shown = draft.shown
+        seen = {passage.url: draft.numbers[passage.url] for passage in shown}
         documents = {url: self.documents[url] for url in seen}
-        judged = self.request.depth != "quick"
+        judged = self.request.depth != "quick" or all(language_of(p.text) != language_of(draft.text) for p in shown[:3])
         return DraftChecker(
             self.steps, name, self.request.question, shown, documents, seen, self.language, judged, chars
         )
@@ -198,7 +203,7 @@ class _Listener:
         if self._is_prose and self._watching:
             self._watching.show(text)
         if self._is_prose and self._feeds:
-            self._draft.checker().feed(text)
+            self._draft.checker.feed(text)
 
     def close(self) -> None:
         if self._is_prose and self._watching:

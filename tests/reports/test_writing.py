@@ -199,3 +199,12 @@ def test_the_writer_is_told_the_users_own_words_and_reader():
 
     assert "表にして" in library.prompts_for("write")[0]
     assert "農協の役員" in library.prompts_for("write")[0]
+
+
+def test_a_quick_report_that_translates_is_judged():
+    library = Library(write=f"{FACT}[1]")
+    library.publish("Onions", "Kitami harvests 240,000 tonnes of onions a year.")
+
+    research(QUESTION, library, depth="quick")
+
+    assert len(library.prompts_for("judge")) == 1
