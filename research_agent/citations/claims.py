@@ -76,21 +76,22 @@ def _cells(table: Element, heading: str, lead_in: Span) -> dict[Position, Cited]
     names = [cell.text for cell in header]
     columns = [n for n, name in enumerate(names) if not names_sources(name)]
     whole = table.sentences[0] if table.sentences[0].cites else lead_in
-    claims, label = {}, ""
+    claims, label, heads = {}, "", " | ".join(names)
     for r, row in enumerate(rows, 1):
+        whole_row = citing("", row)
         filled = [n for n in columns if not _BLANK.fullmatch(row[n].text)]
         label = unmarked(row[0].text) or label  # merged cells come as empty ones
         for n in [n for n in filled if n] or [n for n in filled if len(columns) == 1]:
             # A rank or a running number names nothing, so the next cell joins it.
             numbered = f"{names[0]} {label}" + (f" {unmarked(row[1].text)}" if n > 1 else "")
             subject = "" if not n else numbered if _ROW_NUMBER.fullmatch(label) else label
-            shared = citing("", [*row, header[n]])
+            shared = citing("", [whole_row, header[n]])
             source = row[n] if row[n].cites else shared if shared.cites else whole
             value = unmarked(row[n].text)
             text = f"{' / '.join(filter(None, (subject, names[n])))}: {value}".removeprefix(": ")
             dangling = () if source.urls else source.numbers
             cell = (subject, names[n], value)
-            claims[r, n] = Cited(text, source.urls, heading, source is lead_in, dangling, " | ".join(names), cell)
+            claims[r, n] = Cited(text, source.urls, heading, source is lead_in, dangling, heads, cell)
     return claims
 
 

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from scripted import action, answer
 
 ONIONS = "北見市の玉ねぎの収穫量は24万トンで、全国で最も多い。秋になると専用の貨物列車が毎日走る。"
 
@@ -94,3 +95,10 @@ def test_a_broken_file_is_named(cli, name):
 def test_a_missing_report(cli):
     outcome = cli("verify", "none.md", "--json")
     assert (outcome.code, outcome.json["status"]) == (2, "failed")
+
+
+def test_text_that_the_agent_writes_itself_is_judged(cli, page, model):
+    veto = json.dumps([{"id": 1, "supported": False}])
+    model.will_reply(action("requests_get", url=page), answer(f"秋には貨物列車が毎日走ります（{page}）。"), veto)
+    [claim] = cli("run", f"{page} を読んで教えて", "--json").json["claims"]
+    assert (claim["verdict"], claim["checked_by"]) == ("unsupported", "model")

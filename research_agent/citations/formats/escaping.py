@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from research_agent.documents.readers.limits import check_cells
 from research_agent.documents.readers.lines import superscript
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#&~]")
@@ -27,5 +28,6 @@ def raised(text: str, before: str) -> str:
 
 def table(rows: Sequence[Sequence[str]]) -> str:
     width = max(map(len, rows), default=0)
+    check_cells(width * len(rows))
     lines = [[*row, *[""] * (width - len(row))] for row in [*rows[:1], ["---"] * width, *rows[1:]]]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) if width else ""

@@ -1,5 +1,6 @@
 """An HTML report as Markdown."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from lxml import etree, html
 
 from research_agent.citations.formats.escaping import escaped, link, raised, table
-from research_agent.documents.readers.limits import MAX_HTML_TAGS, check_markup
+from research_agent.documents.readers.limits import MAX_HTML_TAGS, check_cells, check_markup
 from research_agent.documents.readers.lines import one_line
 from research_agent.text.plain import decode
 
@@ -39,14 +40,16 @@ def webpage_markdown(data: bytes) -> str:
     return "\n\n".join(filter(None, _blocks(root)))
 
 
-def _blocks(element: Any) -> Iterator[str]:
+def _blocks(element: Any, n: int = 0) -> Iterator[str]:
+    """`n` counts the items of its list that stand before it."""
     if element.tag == "table" and not element.xpath(".//table|.//h1|.//h2"):
         yield table(_rows(element))
     elif element.tag != "pre":
-        mark, text = _mark(element), escaped(element.text or "")
+        mark, text = _mark(element, n), escaped(element.text or "")
+        items = itertools.count()
         for child in element:
             if _BLOCK.fullmatch(str(child.tag)) or child.tag in ("tbody", "tr", "td", "br"):
-                for block in filter(None, [one_line(text), *_blocks(child)]):
+                for block in filter(None, [one_line(text), *_blocks(child, next(items) if child.tag == "li" else 0)]):
                     yield mark + block
                     mark = ""
                 text = ""
@@ -56,13 +59,11 @@ def _blocks(element: Any) -> Iterator[str]:
         yield one_line(text) and mark + one_line(text)
 
 
-def _mark(element: Any) -> str:
+def _mark(element: Any, n: int) -> str:
     if element.tag == "li":
         parent = element.getparent()
         start = parent.get("start", "1")
-        n = (int(start) if start.isdecimal() and len(start) < 5 else 1) + int(
-            element.xpath("count(preceding-sibling::li)")
-        )
+        n += int(start) if start.isdecimal() and len(start) < 5 else 1
         return f"{n}. " if parent.tag == "ol" and not element.text_content().lstrip().startswith("[") else "- "
     return "#" * int(element.tag[1]) + " " if re.fullmatch("h[1-6]", element.tag) else ""
 
@@ -81,6 +82,7 @@ def _rows(element: Any) -> list[list[str]]:
                 for name in ("rowspan", "colspan")
             )
             covered.update((r + y, len(cells) + x) for y in range(down) for x in range(across))
+            check_cells(len(covered))
             cells.append(one_line(_inline(cell, "")))
         rows.append(cells)
     return rows
