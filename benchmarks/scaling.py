@@ -17,7 +17,7 @@ from statistics import median
 
 from rig.corpus import QUESTION, article, pantry_row
 from rig.measuring import OUR_COMMAND, Run, located, note, require, table, timed
-from rig.services import Delays, Services, plan_then_report
+from rig.services import Delays, Services, our_model
 
 DOCUMENT_PARAGRAPHS = 3
 NEEDLE = "星見台農園の名物は、瑠璃色の金平糖である。"
@@ -26,7 +26,7 @@ Runs = Iterator[tuple[str, Run]]
 
 
 def hits(program: str, folder: Path, count: int) -> Runs:
-    with closing(Services(count, plan_then_report, Delays())) as services:
+    with closing(Services(count, our_model, Delays())) as services:
         run = timed([program, "research", QUESTION, "--json"], folder, services.settings)
     require(services.reported and json.loads(run.output)["claims"], f"no report from {count} hits")
     note(f"{services.pages_read} of {count} hits were read")
@@ -34,7 +34,7 @@ def hits(program: str, folder: Path, count: int) -> Runs:
 
 
 def named_pages(program: str, folder: Path, count: int) -> Runs:
-    with closing(Services(count, plan_then_report, Delays())) as services:
+    with closing(Services(count, our_model, Delays())) as services:
         run = timed([program, "research", " ".join([QUESTION, *services.urls]), "--json"], folder, services.settings)
     require(services.reported and services.pages_read == count, f"{services.pages_read} of {count} pages were read")
     yield "named pages, all read", run

@@ -24,7 +24,7 @@ from typing import NamedTuple
 from rig.chart import Bar, bar_chart
 from rig.jobs import JOBS, SAVED, TASK, Job
 from rig.measuring import OUR_COMMAND, located, note, require, table, timed
-from rig.services import Delays, Services
+from rig.services import OPENING, Delays, Services
 
 # Our `research` picks the best of the hits; the peers read them all.
 OUR_LEAST_PAGES = 8
@@ -36,6 +36,8 @@ class Figures(NamedTuple):
     calls: float = 0
     characters: float = 0
     pages_read: float = 0
+    first_words: float = 0
+    after_writing: float = 0  # as a share of the time until the last word was written
 
 
 def start_up(job: Job, program: Path, folder: Path) -> Figures:
@@ -53,10 +55,14 @@ def measure(job: Job, program: Path, pages: int, delays: Delays) -> Figures:
             return start_up(job, program, folder)
         with closing(Services(pages, job.script, delays)) as services:
             arguments = [argument.replace("{pages}", str(pages)) for argument in job.arguments]
-            run = timed([str(program), *arguments], folder, services.settings)
+            run = timed([str(program), *arguments], folder, services.settings, OPENING)
         check_work(job, pages, services, run.output, folder)
     sizes = services.prompt_sizes
-    return Figures(run.seconds, run.megabytes, len(sizes), sum(sizes), services.pages_read)
+    counts, after_writing = (
+        (len(sizes), sum(sizes), services.pages_read),
+        run.seconds / (services.written_at - run.began) - 1,
+    )
+    return Figures(run.seconds, run.megabytes, *counts, run.first_words, after_writing)
 
 
 def check_work(job: Job, pages: int, services: Services, output: str, folder: Path) -> None:
@@ -67,8 +73,9 @@ def check_work(job: Job, pages: int, services: Services, output: str, folder: Pa
     report = output
     if job.side == "ours":
         result = json.loads(output)
-        report, supported = result["answer"], sum(claim["verdict"] == "supported" for claim in result["claims"])
-        require(supported >= len(services.reported), f"{job.name} did not verify its report: {result['claims']}")
+        report, ways = result["answer"], {claim["checked_by"] for claim in result["claims"] if claim["quote"]}
+        judged = all(claim["verdict"] == "supported" for claim in result["claims"]) and ways == {"model"}
+        require(judged or job.name == "quick", f"{job.name} did not have its report judged: {result['claims']}")
     if TASK in job.arguments:
         report = "".join(path.read_text("utf-8") for path in folder.rglob(SAVED))
     require(all(sentence in report for sentence in services.reported), f"{job.name} lost the report: {report[:500]!r}")
@@ -87,13 +94,17 @@ def report_table(results: dict[Job, Figures], pages: int, programs: dict[str, Pa
     rows = []
     for job, figures in results.items():
         environment = programs[job.side].parents[1]
-        borrowed = job.side == "langchain" and any(environment.glob("bin/research-agent"))
-        ratio = f"{figures.seconds / peer.seconds:.2f}×" if peer else ""
+        waits = [
+            f"{getattr(figures, name):.1f} s"
+            + (f" ({getattr(figures, name) / getattr(peer, name):.2f}×)" if peer else "")
+            for name in ("seconds", "first_words")
+        ]
         counts = [f"{count:,.0f}" for count in (figures.calls, figures.characters, figures.pages_read)]
-        size = "" if borrowed else installed_size(environment)
-        rows.append([job.label, f"{figures.seconds:.2f} s", ratio, *counts, f"{figures.megabytes:.0f} MB", size])
+        sizes = [f"{figures.megabytes:.0f} MB", installed_size(environment)]
+        rows.append([job.label, *waits, f"{figures.after_writing:.0%}", *counts, *sizes])
+    timings = ["finished", "first words", "after writing"]
     counted = ["model calls", "prompt characters", "pages read"]
-    return table([f"{pages} pages", "wall", "to gpt-researcher", *counted, "peak memory", "installed"], rows)
+    return table([f"{pages} pages", *timings, *counted, "peak memory", "installed"], rows)
 
 
 def start_up_table(results: dict[Job, Figures]) -> str:
@@ -106,9 +117,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--ours", default=OUR_COMMAND, metavar="PROGRAM", help="our research-agent command")
     parser.add_argument("--gpt-researcher", default="", metavar="PYTHON")
     parser.add_argument("--smolagents", default="", metavar="PYTHON")
-    parser.add_argument("--langchain", default=sys.executable, metavar="PYTHON", help="default: this one")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--pages", type=int, nargs="+", default=[5, 20])
+    parser.add_argument("--pages", type=int, nargs="+", default=[8])
     parser.add_argument("--only", nargs="+", choices=[job.name for job in JOBS])
     parser.add_argument("--robots-seconds", type=float, default=0.0, help="delay of robots.txt, which only we ask for")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="write the wall times as an SVG")
@@ -142,13 +152,13 @@ def main() -> None:
         isolate()
     jobs = [job for job in JOBS if not options.only or job.name in options.only]
     programs = find_programs(options, jobs)
-    delays = Delays(model=1.0, search=0.3, page=0.5, robots=options.robots_seconds)
+    delays = Delays(first_token=0.5, token=1 / 80, search=0.3, page=0.5, robots=options.robots_seconds)
     # Start-up jobs stand under 0 pages.
     cases = [
         (pages, job)
         for pages in [*options.pages, 0]
         for job in jobs
-        if job.side in programs and bool(pages) == bool(job.script) and pages <= job.most_pages
+        if job.side in programs and bool(pages) == bool(job.script)
     ]
     samples: dict[tuple[int, Job], list[Figures]] = defaultdict(list)
     for number in range(1, options.rounds + 1):
@@ -159,7 +169,7 @@ def main() -> None:
     results: dict[int, dict[Job, Figures]] = defaultdict(dict)
     for (pages, job), runs in samples.items():
         results[pages][job] = Figures(*map(median, zip(*runs, strict=True)))
-    waits = ", ".join(f"{service} {seconds} s" for service, seconds in vars(delays).items())
+    waits = ", ".join(f"{service} {seconds:g} s" for service, seconds in vars(delays).items())
     print(f"Median of {options.rounds} on {os.cpu_count()} cores; {waits}.")
     bars = {}
     for pages, group in results.items():
