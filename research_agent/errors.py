@@ -1,5 +1,7 @@
 """Errors, split by who can act on them."""
 
+import errno
+
 from research_agent.i18n import tr
 
 
@@ -40,6 +42,23 @@ class ContextOverflowError(UserError):
 
 class BudgetError(Exception):
     """A limit on steps, time or cost was reached; whoever holds findings hands them over."""
+
+
+def reason_of(error: Exception) -> str:
+    """The system's words, which Python gives in English whatever the locale."""
+    if not isinstance(error, OSError):
+        return str(error)
+    reasons = {
+        errno.ENOENT: tr("No such file or directory"),
+        errno.EACCES: tr("Permission denied"),
+        errno.EISDIR: tr("Is a directory"),
+        errno.ENOTDIR: tr("Not a directory"),
+        errno.ENOSPC: tr("No space left on device"),
+        errno.EROFS: tr("Read-only file system"),
+        errno.ENAMETOOLONG: tr("File name too long"),
+        errno.EADDRINUSE: tr("Address already in use"),
+    }
+    return reasons.get(error.errno or 0) or error.strerror or str(error)
 
 
 def exit_code_of(error: UserError | ToolError | BudgetError) -> int:

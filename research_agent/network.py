@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from research_agent.errors import SetupError
+from research_agent.errors import SetupError, reason_of
 from research_agent.i18n import tr
 
 ROBOT_NAME = "research-agent"
@@ -96,7 +96,7 @@ def _trusting(named: tuple[tuple[str, str], ...]) -> ssl.SSLContext:
         try:
             context.load_verify_locations(*((None, path) if path.is_dir() else (path, None)))
         except OSError as error:
-            reason = tr("it holds no PEM certificate") if isinstance(error, ssl.SSLError) else error.strerror
+            reason = tr("it holds no PEM certificate") if isinstance(error, ssl.SSLError) else reason_of(error)
             raise SetupError(
                 tr("Cannot load the certificates in {path}: {reason}.", path=path, reason=reason),
                 next_step=tr("Correct or unset {variable}.", variable=variable),

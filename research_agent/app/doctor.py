@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from research_agent.app.services import Services
-from research_agent.errors import SetupError, ToolError, UserError
+from research_agent.errors import SetupError, ToolError, UserError, reason_of
 from research_agent.i18n import tr
+from research_agent.locations import DOTENV, config_path
 from research_agent.models.failures import set_up_a_model
 from research_agent.models.pricing import cost_cap, price_of
 from research_agent.network import certificate_step
-from research_agent.settings import DOTENV, Settings, config_path, dotenv_slips, load_settings
+from research_agent.settings import Settings, dotenv_slips, load_settings
 from research_agent.settings.providers import Endpoint
 from research_agent.settings.slips import Slip
 from research_agent.threads import background
@@ -117,7 +118,7 @@ def _writable(folder: Path, setting: str) -> _Seen:
         with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
             probe.write(b"x")
     except OSError as error:
-        problem = tr("Cannot write in {folder}: {reason}.", folder=folder, reason=error.strerror)
+        problem = tr("Cannot write in {folder}: {reason}.", folder=folder, reason=reason_of(error))
         return "failed", problem, tr("Make it writable, or change {setting}.", setting=setting)
     return "ok", str(folder), None
 

@@ -9,7 +9,7 @@ import click
 
 from research_agent.cli.options import agent_options
 from research_agent.cli.output import json_option, note, say, say_json
-from research_agent.cli.running import open_runner, tell
+from research_agent.cli.running import open_runner, status_name, tell
 from research_agent.i18n import tr
 from research_agent.text.plain import shorten
 from research_agent.types import Status
@@ -57,7 +57,8 @@ def command(file: Path, jobs: int, again: bool, as_json: bool, **flags: Any) -> 
                     rows.append(_row(line, result, runner.settings))
                     progress.update(1)
                     if not sys.stderr.isatty():
-                        tell(f"{len(rows)}/{len(lines)} line {line.number}: {result.status}")
+                        ended = tr("line {n}: {status}", n=line.number, status=status_name(result.status))
+                        tell(f"{len(rows)}/{len(lines)} {ended}")
         except KeyboardInterrupt:
             interrupted = True
             rows += [_row(line, result, runner.settings) for line, result in batch.stop()]
@@ -86,6 +87,7 @@ def _row(line: "Line", result: "Result", settings: "Settings") -> dict[str, Any]
 
 def _print(rows: list[dict[str, Any]]) -> None:
     for row in rows:
-        say(f"{row['line']}. [{row['status']}] {shorten(row['task'], 200)} ({row['run_id'] or 'not started'})")
+        run = row["run_id"] or tr("not started")
+        say(f"{row['line']}. [{status_name(row['status'])}] {shorten(row['task'], 200)} ({run})")
         for detail in filter(None, [shorten(row["answer"], 200), ", ".join(row["files"]), row["error"]]):
             say(f"   {' '.join(detail.split())}")

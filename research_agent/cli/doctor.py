@@ -32,6 +32,9 @@ def command(as_json: bool, **flags: Any) -> int:
         "output folder": tr("output folder"),
         "model": tr("model"),
         "search": tr("search"),
+        "JMA": tr("JMA"),
+        "docs": tr("docs"),
+        "tools": tr("tools"),
     }
     for finding in () if as_json else findings:
         say(f"{_MARKS[finding.status]}  {names.get(finding.name, finding.name)}: {finding.detail}")

@@ -59,9 +59,9 @@ def cli() -> None:
 
 def invoke(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
-    options = choose_language()
+    choose_language()
     try:
-        status: Any = translate_help(cli).main(list(arguments), "research-agent", standalone_mode=False, **options)
+        status: Any = translate_help(cli).main(list(arguments), "research-agent", standalone_mode=False)
     except click.ClickException as error:
         error.show(usage := io.StringIO())
         note(_without_keys(usage.getvalue().rstrip()))

@@ -222,7 +222,8 @@ def history(limit: int, as_json: bool) -> None:
         **{"import": tr("imported"), "shopping": tr("shopping list"), "undo": tr("took back")},
     }
     for each in change_sets:
-        marks = [each.by, actions[each.action], each.run_id and f"run {each.run_id}", each.undone and tr("(undone)")]
+        run = each.run_id and tr("run {id}", id=each.run_id)
+        marks = [each.by, actions[each.action], run, each.undone and tr("(undone)")]
         say(
             "\n".join(
                 [

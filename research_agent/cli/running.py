@@ -33,6 +33,18 @@ def tell(progress: str) -> None:
         note(progress)
 
 
+def status_name(status: str) -> str:
+    names = {
+        "done": tr("done"),
+        "partial": tr("partial"),
+        "failed": tr("failed"),
+        "running": tr("running"),
+        "interrupted": tr("interrupted"),
+        "undone": tr("undone"),
+    }
+    return names.get(status, status)
+
+
 def terminal() -> "Watcher":
     from research_agent.runs.run import Watcher
 

@@ -9,7 +9,7 @@ import click
 
 from research_agent.cli.options import budget_options
 from research_agent.cli.output import json_option, say, say_json, table
-from research_agent.cli.running import open_runner, show, terminal
+from research_agent.cli.running import open_runner, show, status_name, terminal
 from research_agent.i18n import tr
 from research_agent.text.plain import language_of, shorten
 
@@ -41,7 +41,7 @@ def list_runs(limit: int | None, as_json: bool) -> None:
     if as_json:
         say_json(rows)
     else:
-        lines = [(each.id, each.status, shorten(each.task, 60)) for each in entries]
+        lines = [(each.id, status_name(each.status), shorten(each.task, 60)) for each in entries]
         say(table(("ID", tr("Status"), tr("Task")), lines) if lines else tr("There are no runs yet."))
 
 
@@ -60,9 +60,9 @@ def show_run(name: str, full: bool, as_json: bool) -> None:
     if as_json:
         say_json(asdict(result) | {"task": entry.task, "started": _time(entry.started), "journal": steps})
         return
-    say(f"{entry.task}\n{_time(entry.started)}, {entry.status}\n")
+    say(f"{entry.task}\n{_time(entry.started)}, {status_name(entry.status)}\n")
     for step in steps:
-        say(f"{step.key}  {'unfinished' if step.seconds is None else f'{step.seconds:.2f} s'}")
+        say(f"{step.key}  {tr('unfinished') if step.seconds is None else f'{step.seconds:.2f} s'}")
         for label, text in _details(step, full):
             say(
                 f"  {label}: "

@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from research_agent.errors import SetupError, ToolError, UserError
+from research_agent.errors import SetupError, ToolError, UserError, reason_of
 from research_agent.i18n import tr
 from research_agent.pantry.amounts import known_unit
 from research_agent.pantry.items import LABELS, Item
@@ -52,7 +52,7 @@ def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> list[Shee
         with path.open("rb") as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise ToolError(f"{error.strerror}.") from error
+        raise ToolError(tr("{reason}.", reason=reason_of(error))) from error
     if len(data) > MAX_FILE_BYTES:
         raise ToolError(tr("It is larger than {size} MB.", size=MAX_FILE_BYTES // 10**6))
     if data.startswith(_OLD_EXCEL):
@@ -74,7 +74,7 @@ def export_items(items: Sequence[Item], path: Path) -> None:
         replace_file(path, _workbook(items) if suffix == ".xlsx" else _csv(items, "," if suffix == ".csv" else "\t"))
     except OSError as error:
         raise UserError(
-            tr("Cannot write {path}: {reason}.", path=path, reason=error.strerror),
+            tr("Cannot write {path}: {reason}.", path=path, reason=reason_of(error)),
             next_step=tr("Close it if it is open, or choose another place."),
         ) from error
 

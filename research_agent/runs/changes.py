@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from research_agent.errors import UserError
+from research_agent.errors import UserError, reason_of
 from research_agent.i18n import tr
 from research_agent.runs.journal import Journal
 from research_agent.settings import SECRETS, SHORTEST_SECRET
@@ -122,7 +122,7 @@ class FileChanges:
             path.unlink(missing_ok=True) if content is None else replace_file(path, content)
         except OSError as error:
             raise UserError(
-                tr("Cannot restore {path}: {reason}.", path=path, reason=error.strerror),
+                tr("Cannot restore {path}: {reason}.", path=path, reason=reason_of(error)),
                 next_step=tr("Free some disk space or check the folder's permissions, then undo again."),
             ) from error
         self._database.query(

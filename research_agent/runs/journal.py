@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from research_agent.errors import SetupError, UserError
+from research_agent.errors import SetupError, UserError, reason_of
 from research_agent.i18n import tr
 from research_agent.settings import Settings
 from research_agent.storage import Database
@@ -101,7 +101,7 @@ class Journal:
             ) from None
         except OSError as error:
             raise UserError(
-                tr("Cannot use {path}: {reason}.", path=self._locks, reason=error.strerror),
+                tr("Cannot use {path}: {reason}.", path=self._locks, reason=reason_of(error)),
                 next_step=tr("Make it writable."),
             ) from error
         try:

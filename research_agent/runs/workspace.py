@@ -3,7 +3,7 @@
 import unicodedata
 from pathlib import Path
 
-from research_agent.errors import ToolError, UserError
+from research_agent.errors import ToolError, UserError, reason_of
 from research_agent.i18n import tr
 from research_agent.runs.changes import FileChanges, digest
 from research_agent.runs.run import Run
@@ -102,7 +102,7 @@ class Workspace:
                 tr(
                     "Cannot write {path}: {reason}. Any old version is unchanged.",
                     path=shown(path),
-                    reason=error.strerror,
+                    reason=reason_of(error),
                 ),
                 next_step=tr("Close the file, free some disk space or check the permissions, then resume the run."),
             ) from error

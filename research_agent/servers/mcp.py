@@ -20,7 +20,7 @@ from research_agent.app.runner import Runner
 from research_agent.app.services import Services
 from research_agent.app.verifying import MAX_REPORT_BYTES, verify
 from research_agent.errors import BudgetError, ToolError, UserError
-from research_agent.i18n import tr
+from research_agent.i18n import in_english, tr
 from research_agent.reports.options import report_request
 from research_agent.runs.run import Watcher
 from research_agent.settings import load_settings
@@ -137,7 +137,7 @@ def _answer(result: Result) -> str:
     if result.status == "failed":
         raise ToolError(result.error)
     saved = [f"Saved to {path}." for path in result.files]
-    return "\n\n".join(filter(None, [result.answer, *saved, result.error and f"Partial: {result.error}"]))
+    return "\n\n".join(filter(None, [result.answer, *saved, result.error and f"Partial: {in_english(result.error)}"]))
 
 
 def _served(work: Callable[..., Any], like: Callable[..., Any], services: Services) -> Callable[..., Awaitable[Any]]:
@@ -158,7 +158,7 @@ def _served(work: Callable[..., Any], like: Callable[..., Any], services: Servic
             request.cancel()  # the SDK cancels this task only
             raise
         except (UserError, ToolError, BudgetError) as error:
-            raise RefusedError(services.settings.redact(str(error))) from None
+            raise RefusedError(services.settings.redact(in_english(str(error)))) from None
         finally:
             telling.cancel()
 

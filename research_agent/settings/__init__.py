@@ -10,22 +10,21 @@ from typing import Any, TypeVar
 from urllib.parse import quote_plus, urlsplit
 from zoneinfo import ZoneInfo
 
-from platformdirs import user_config_path, user_data_path
+from platformdirs import user_data_path
 
-from research_agent.errors import SetupError, ToolError
+from research_agent.errors import SetupError, ToolError, reason_of
 from research_agent.i18n import tr
+from research_agent.locations import APP_NAME, DOTENV, config_path
 from research_agent.settings import parse
 from research_agent.settings.providers import OPENAI_URL, PROVIDERS, Endpoint
 from research_agent.settings.slips import PREFIX, Slip, find_slips
 from research_agent.text.plain import decode
 from research_agent.types import EFFORTS, STYLES
 
-APP_NAME = "research-agent"
 SEARCH_PROVIDERS = ("serpapi", "brave", "tavily", "searxng", "keyless")
 CONFIG_VERSION = 1
 # Local servers are given stand-in keys such as "ollama", which must not be cut out of ordinary text.
 SHORTEST_SECRET = 10
-DOTENV = Path(".env")
 _KEY_READERS = (parse.key, parse.unchecked_key)
 
 
@@ -180,10 +179,6 @@ _KEY_SENT_TO = {
 }
 
 
-def config_path() -> Path:
-    return parse.path(os.environ.get("RESEARCH_AGENT_CONFIG") or user_config_path(APP_NAME) / "config.toml")
-
-
 def load_settings(**flags: Any) -> Settings:
     """The settings in force. A flag that is None or () was not given."""
     given = _parsed({name: value for name, value in flags.items() if value not in (None, ())}, tr("the options"))
@@ -273,7 +268,7 @@ def _read_text(path: Path) -> str:
         return decode(path.read_bytes())
     except OSError as error:
         raise SetupError(
-            tr("Cannot read {path}: {reason}.", path=path, reason=error.strerror),
+            tr("Cannot read {path}: {reason}.", path=path, reason=reason_of(error)),
             next_step=tr("Check its permissions."),
         ) from error
     except ToolError as error:

@@ -11,12 +11,13 @@ from research_agent.types import Language
 
 _PAGE_ENCODINGS = ("utf_8", "cp932", "euc_jis_2004", "iso2022_jp", "utf_16")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_JAPANESE = re.compile("[ぁ-ヿ㐀-鿿ｦ-ﾟ]")
+# Compiled on first use: a range of kanji takes milliseconds, and every command imports this module.
+_JAPANESE = "[ぁ-ヿ㐀-鿿ｦ-ﾟ]"
 _LATIN_WORD = re.compile("[A-Za-z]{2,}")
 _URL_OR_FILE = re.compile(r"https?://[!-~]+|(?<![\w-])[\w-]++\.[a-z]{2,4}\b", re.ASCII)
 _QUOTED = re.compile('「[^「」]{0,200}」|"[^"]{0,200}"')
 # Names and titles carry の and と into English sentences, but seldom these.
-_JAPANESE_GRAMMAR = re.compile(
+_JAPANESE_GRAMMAR = (
     r"を|について|とは|ください|です|ます|[べしえ]て|[はかの][?？]|(?<=[A-Za-z0-9]) ?[のはがとで][ァ-ヿ㐀-鿿A-Z]"
 )
 _ENGLISH_GRAMMAR = re.compile(
@@ -85,10 +86,11 @@ def shorten(text: str, limit: int) -> str:
 
 def language_of(text: str) -> Language:
     """The language that `text` is written in; a Japanese name does not make an English sentence Japanese."""
-    if not _JAPANESE.search(text):
+    if not re.search(_JAPANESE, text):
         return "en"
     prose = _URL_OR_FILE.sub(" ", text)
     # Words of grammar show whose sentence it is; where there are none, the amount of each script decides.
-    japanese = 0.2 * len(_JAPANESE.findall(prose)) + 5 * len(_JAPANESE_GRAMMAR.findall(_QUOTED.sub(" ", prose)))
+    unquoted = _QUOTED.sub(" ", prose)
+    japanese = 0.2 * len(re.findall(_JAPANESE, prose)) + 5 * len(re.findall(_JAPANESE_GRAMMAR, unquoted))
     english = 0.1 * len(_LATIN_WORD.findall(prose)) + 1.6 * len(_ENGLISH_GRAMMAR.findall(prose))
     return "ja" if japanese > english else "en"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from research_agent.errors import SetupError, ToolError
-from research_agent.i18n import tr
+from research_agent.i18n import in_english, tr
 from research_agent.runs.observations import Deliverable, Observation, ReportObservation
 from research_agent.runs.run import Run
 from research_agent.runs.seen import Seen
@@ -133,7 +133,7 @@ class Toolbox:
         except ToolError as error:
             problem = self._run.journal.settings.redact(str(error))
             self._run.watcher.note(f"  ! {shorten(' '.join(problem.split()), 240)}")
-            return Outcome(call, Observation(f"Error: {problem}"), error)
+            return Outcome(call, Observation(f"Error: {in_english(problem)}"), error)
         self._seen.add(observation)
         self.done.append((effect, outcome := Outcome(call, observation)))
         return outcome

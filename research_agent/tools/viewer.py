@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from research_agent.i18n import in_english
 from research_agent.runs.observations import Observation
 from research_agent.text.plain import shorten
 from research_agent.text.urls import find_urls
@@ -37,7 +38,7 @@ class Viewer:
         text, parts = excerpt(document, query, part, self.room())
         about = " ".join(filter(None, [document.title, document.url, document.published]))
         more = f"\nThis is part {part} of {parts}. To read on, call again with part={part + 1}." if part < parts else ""
-        return as_data("\n".join([*document.notes, text]), about) + more
+        return as_data("\n".join([*map(in_english, document.notes), text]), about) + more
 
     def list_hits(self, hits: Sequence[Hit]) -> str:
         if not hits:

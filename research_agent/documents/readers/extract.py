@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.lines import one_line
-from research_agent.errors import ToolError
+from research_agent.errors import ToolError, reason_of
 from research_agent.i18n import tr
 from research_agent.text.plain import decode, decode_page, shorten
 from research_agent.types import Document
@@ -68,7 +68,7 @@ def read_file(path: Path, home: Path | None = None) -> Document:
         limits.check_size(status.st_size, limits.MAX_FILE_BYTES)
         data = path.read_bytes()
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
+        reason = reason_of(error)
         raise ToolError(tr("It cannot be opened: {reason}.", reason=reason)) from error
     return extract(data, os.fspath(path), home=home)
 

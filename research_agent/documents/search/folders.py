@@ -5,7 +5,7 @@ import stat
 from dataclasses import dataclass, field
 
 from research_agent.documents.readers.extract import SUFFIXES
-from research_agent.errors import SetupError
+from research_agent.errors import SetupError, reason_of
 from research_agent.i18n import tr
 
 _MAX_NAMED_OF_A_KIND = 3
@@ -27,7 +27,7 @@ def list_documents(path: str, *, without: str) -> Listing:
     try:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
+        reason = reason_of(error)
         raise _unusable(tr("Cannot read {path}: {reason}.", path=path, reason=reason)) from error
     if not stat.S_ISDIR(status.st_mode):
         return Listing({"": _stamp(status)})
@@ -39,7 +39,7 @@ def list_documents(path: str, *, without: str) -> Listing:
             if root + folder != without + os.sep or not folder:
                 folders += _list_folder(root, folder, listing)
         except OSError as error:
-            listing.problems[folder] = tr("The folder cannot be opened: {reason}.", reason=error.strerror)
+            listing.problems[folder] = tr("The folder cannot be opened: {reason}.", reason=reason_of(error))
     _name_other_kinds(listing)
     if not listing.stamps:
         why = "".join(f" {name or path}: {reason}" for name, reason in list(listing.problems.items())[:1])
@@ -83,7 +83,7 @@ def _list_folder(root: str, folder: str, listing: Listing) -> list[str]:
                 try:
                     listing.stamps[folder + name] = _stamp(entry.stat())
                 except OSError as error:
-                    listing.problems[folder + name] = tr("It cannot be opened: {reason}.", reason=error.strerror)
+                    listing.problems[folder + name] = tr("It cannot be opened: {reason}.", reason=reason_of(error))
     return folders
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from research_agent.errors import ToolError
+from research_agent.errors import ToolError, reason_of
 from research_agent.i18n import tr
 from research_agent.reports.render import TABLE_FORMATS, format_of
 from research_agent.reports.render.text import as_markdown
@@ -39,7 +39,7 @@ def read_start(path: Path, journal: Journal) -> Start:
     try:
         return _read(path, journal)
     except (OSError, ToolError) as error:
-        reason = f"{error.strerror}." if isinstance(error, OSError) else error
+        reason = tr("{reason}.", reason=reason_of(error)) if isinstance(error, OSError) else error
         raise ToolError(tr("Cannot revise {path}: {reason}", path=shown(path), reason=reason)) from error
 
 

@@ -14,7 +14,7 @@ from waitress.server import create_server
 
 from research_agent.app.runner import Runner
 from research_agent.app.services import Services
-from research_agent.errors import SetupError
+from research_agent.errors import SetupError, reason_of
 from research_agent.i18n import tr
 from research_agent.servers.line.bot import Bot
 from research_agent.servers.line.events import allowed_ids
@@ -93,7 +93,7 @@ def _only_bot(services: Services) -> Iterator[None]:
         ) from None
     except OSError as error:
         raise SetupError(
-            tr("Cannot use {path}: {reason}.", path=error.filename, reason=error.strerror),
+            tr("Cannot use {path}: {reason}.", path=error.filename, reason=reason_of(error)),
             next_step=tr("Make it writable."),
         ) from error
     with held:
@@ -110,7 +110,7 @@ def _listen(webhook: Webhook, host: str, port: int) -> Any:
                 "Cannot listen on {host}:{port}: {reason}",
                 host=host,
                 port=port,
-                reason=getattr(error, "strerror", None) or error,
+                reason=reason_of(error),
             ),
             next_step=tr("Choose another --port or --host."),
         ) from error
