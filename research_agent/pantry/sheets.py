@@ -16,6 +16,7 @@ from research_agent.i18n import tr
 from research_agent.pantry.amounts import known_unit
 from research_agent.pantry.items import LABELS, Item
 from research_agent.storage import replace_file
+from research_agent.text.cells import escape_formula, unescape_formula
 from research_agent.text.plain import decode
 
 MAX_FILE_BYTES = 50_000_000
@@ -26,8 +27,6 @@ MAX_COLUMNS = 200
 _SEPARATORS = ",\t;|"
 _SAMPLE_CHARS = 20_000
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-# A spreadsheet would run these as formulas. Text that already looks escaped is escaped again, to come back as it was.
-_FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 
 Row = tuple[int, list[str]]
@@ -92,7 +91,7 @@ def _csv_rows(text: str, separator: str) -> Iterator[list[str]]:
     try:
         for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True):
             done += 1
-            yield [cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in row]
+            yield list(map(unescape_formula, row))
     except csv.Error as error:
         raise ToolError(
             tr('Row {row} has a stray quotation mark (") or an overlong cell: {error}.', row=done + 1, error=error)
@@ -183,7 +182,7 @@ def _csv(items: Sequence[Item], separator: str) -> bytes:
     writer.writerow(LABELS.values())
     for item in items:
         cells = ("" if value is None else str(value) for value in vars(item).values())
-        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
+        writer.writerow(map(escape_formula, cells))
     return stream.getvalue().encode("utf-8-sig")
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from research_agent.errors import ToolError
 from research_agent.runs.observations import Observation
 from research_agent.runs.workspace import Workspace, is_utf8, shown
+from research_agent.text.cells import escape_formula
 from research_agent.text.plain import printable
 from research_agent.tools.base import Effect, as_data, tool
 from research_agent.tools.replacing import ReplacementGuard
@@ -96,6 +97,8 @@ class FileTools:
 
 
 def _without_formulas(text: str, separator: str) -> str:
-    """A cell copied from a page must not run in a spreadsheet. Signed numbers are left alone."""
-    cell_start = rf'(^|{separator})("?)(?=[=@]|[+-](?![\d.,]*"?(?:{separator}|$)))'
-    return re.sub(cell_start, r"\1\2'", text, flags=re.MULTILINE)
+    """A cell copied from a page must not run in a spreadsheet."""
+    cells = rf'"((?:[^"]|"")++)"|("?)([^{separator}\n]+)'
+    return re.sub(
+        cells, lambda cell: f'"{escape_formula(cell[1])}"' if cell[1] else cell[2] + escape_formula(cell[3]), text
+    )

@@ -54,6 +54,10 @@ def test_a_row_of_totals_is_not_counted_twice(tables):
         (["4万8200人", "1.5億人", "1,235千人", "約30人※1"], ["48200", "150000000", "1235000", "30"]),
         (["7.5%", "-", "0.1%"], ["7.5", "", "0.1"]),
         (["1,5", "1.234,25"], ["1.5", "1234.25"]),
+        (["5.224.614", "553.407"], ["5224614", "553407"]),
+        (["83 424,44", "9 645,64"], ["83424.44", "9645.64"]),
+        (["1兆2千億円", "3千5百万円"], ["1200000000000", "35000000"]),
+        (["$1.2 million", "$900"], ["1200000", "900"]),
         (["令和6年4月1日", "2024/12/3", "1964-10-10"], ["2024-04-01", "2024-12-03", "1964-10-10"]),
         (["31/01/2024", "01/02/2024", "3 Mar 2024"], ["2024-01-31", "2024-02-01", "2024-03-03"]),
         (["01/02/2024", "03/04/2024"], ["01/02/2024", "03/04/2024"]),
@@ -74,6 +78,22 @@ def test_any_number_survives_its_separators_and_sign(numbers):
 def test_a_cell_that_is_no_number_is_named_with_the_result():
     tables = Tables([extract("港,量\na,1\nb,2\nc,3\nd,4\ne,調査中\n".encode(), "a.csv")])
     assert "調査中" in tables.query("SELECT sum(量) FROM t1")[0].text
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_warned"),
+    [("2kg 1,200g 3kg", True), ("1,200 未定 980", True), ("007 120 121", False), ("a b 3", False)],
+)
+def test_amounts_that_stay_text_are_not_added_without_a_word(cells, is_warned):
+    text = "\n".join(table_lines([["n", "v"], *(["x", cell] for cell in cells.split())], header_rows=1))
+    [result] = Tables([Document("a", "a", text)]).query("SELECT sum(v) FROM t1")
+    assert ("sums and order are wrong" in result.text) == is_warned
+
+
+def test_a_median_of_too_many_values_is_refused(tables, monkeypatch):
+    monkeypatch.setattr(database, "_MAX_MEDIAN_VALUES", 5)
+    with pytest.raises(ToolError, match="too big"):
+        tables.query("SELECT median(a.量) FROM t1 a, t1 b")
 
 
 def test_a_join_is_cited_to_both_files(tables):

@@ -4,34 +4,33 @@ import datetime
 import re
 import unicodedata
 from collections import Counter
-from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from research_agent.documents.readers.page_data import calendar_day
+from research_agent.text.cells import Amount, amount_of
 
 _MOSTLY = 0.8
 _MAX_EXACT_DIGITS = 15
+_MAX_UNIT_CHARS = 6
 _NOTHING = re.compile(r"[-‐–—―ー−.…・*×xX?]*|(?i:n/?a|null|none)|#[A-Z/0]+[!?]?")
-_DIGITS = r"(?:[1-9]\d{0,2}(?:[, ]\d{3})+|0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]\d\d?)?"
-_SCALES = {"兆": 10**12, "億": 10**8, "千万": 10**7, "百万": 10**6, "万": 10**4, "千": 10**3}
-_PART = re.compile(rf"({_DIGITS}) ?({'|'.join(_SCALES)})?")
-_NUMBER = re.compile(
-    rf"約?(?P<sign>[-−▲△+]?) ?(?P<currency>[¥\\$€£]?) ?(?P<inner>-?)"
-    rf"(?P<amount>(?:{_DIGITS} ?(?:{'|'.join(_SCALES)})){{0,4}}(?:{_DIGITS})?)"
-    r" ?(?P<unit>[^\d\s.,:/^*※~〜()-]{1,6}|k?m[23])?(?: ?[※*]\d?)?"
-)
-_DECIMAL_COMMA = re.compile(r"-?\d[\d.]*,(?:\d\d?|\d{4,})(?!\d)\D*")
+_NOTE_MARK = re.compile(r" ?[※*]\d?$")
+# 1,5 and 1.234.567 can only be written with a decimal comma.
+_DECIMAL_COMMA = re.compile(r"-?\d[\d. ]*,(?:\d\d?|\d{4,})(?!\d)\D*|-?\d{1,3}(?:\.\d{3}){2}")
 _WHOLE_DATE = re.compile(r"\D{0,3}(?:\d{1,4}|元)[-/.年]\d\d?[-/.月]\d\d?日?(?: ?\(.\))?|\w+\.? \w+,? \d{4}")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 
 
 class Column(NamedTuple):
-    """`values` maps a cell to what is stored for it. `unread` are the cells that do not fit the kind, and are NULL."""
+    """`values` maps a cell to what is stored for it. `unread` are the cells that do not fit the kind, and are NULL.
+
+    SQL adds text by its first digits, 1 for 1,200g, so a text column that `has_amounts` needs a warning.
+    """
 
     kind: Literal["number", "date", "text"]
     values: dict[str, float | str]
     unit: str = ""
     unread: tuple[str, ...] = ()
+    has_amounts: bool = False
 
 
 def read_column(counts: Counter[str]) -> Column:
@@ -54,13 +53,15 @@ def read_column(counts: Counter[str]) -> Column:
     units = set()
     for cell, text in plain.items():
         if number := _number(text):
-            numbers[cell] = number[0]
-            units.add(number[1])
+            numbers[cell] = number.value
+            units.add(number.unit.replace("¥", "円"))
     unread = tuple(cell for cell in plain if cell not in numbers)
     # Amounts in several units cannot be added, and codes such as 007 must keep their digits.
-    if mostly(numbers) and len(units - {""}) <= 1 and not any(plain[cell].isdecimal() for cell in unread):
+    is_code = any(plain[cell].isdecimal() for cell in unread)
+    if mostly(numbers) and len(units - {""}) <= 1 and not is_code:
         return Column("number", numbers, max(units), unread)
-    return Column("text", {cell: cell for cell in counts if cell})
+    has_amounts = not is_code and 3 * sum(map(counts.__getitem__, numbers)) > total
+    return Column("text", {cell: cell for cell in counts if cell}, has_amounts=has_amounts)
 
 
 def _year_first(cells: dict[str, str]) -> dict[str, str]:
@@ -76,16 +77,12 @@ def _day(text: str) -> datetime.date | None:
     return calendar_day(text) if _WHOLE_DATE.fullmatch(text) else None
 
 
-def _number(text: str) -> tuple[float, str] | None:
-    """The value and unit of a cell that holds one amount and nothing else."""
+def _number(text: str) -> Amount | None:
     if text.isdecimal():
-        return (float(text), "") if len(text) <= _MAX_EXACT_DIGITS and (text[0] != "0" or text == "0") else None
-    bracketed = text.startswith("(") and text.endswith(")") and "%" not in text  # a loss, in accounts
-    found = _NUMBER.fullmatch(text[1:-1] if bracketed else text) if len(text) < 40 else None
-    if not found or not found["amount"]:
+        is_exact = len(text) <= _MAX_EXACT_DIGITS and (text[0] != "0" or text == "0")
+        return Amount(float(text), "") if is_exact else None
+    is_loss = text.startswith("(") and text.endswith(")") and "%" not in text  # as accounts write one
+    amount = amount_of(text[1:-1] if is_loss else _NOTE_MARK.sub("", text))
+    if not amount or len(amount.unit) > _MAX_UNIT_CHARS:
         return None
-    parts = _PART.findall(found["amount"])
-    value = float(sum(Decimal(re.sub("[, ]", "", digits)) * _SCALES.get(scale, 1) for digits, scale in parts))
-    is_negative = bracketed or found["inner"] or found["sign"] not in ("", "+")
-    unit = found["unit"] or found["currency"]
-    return -value if is_negative else value, "円" if unit in ("¥", "\\") else unit
+    return Amount(-abs(amount.value), amount.unit) if is_loss else amount

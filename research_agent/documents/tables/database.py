@@ -25,6 +25,7 @@ MAX_RESULT_CHARS = 8000
 MAX_QUERY_CHARS = 4000
 MAX_COLUMNS = 2000  # SQLite's own limit
 _MAX_VALUE_BYTES = 1_000_000
+_MAX_MEDIAN_VALUES = 2_000_000
 _BATCH_ROWS = 1000
 _SAMPLE_ROWS = 3
 _FEW_VALUES = 12
@@ -145,7 +146,7 @@ class Tables:
         remarks = {"": rows[0].caption} if rows[0].caption else {}
         lines = [f"{name}: {len(body)} rows from {_whereabouts(source)} {rows[0].caption}".strip()]
         for title, column in zip(names, self._store(name, names, body), strict=True):
-            about = "; ".join(filter(None, [column.unit and f"in {column.unit}", _unread(column)]))
+            about = _remark(column)
             remarks |= {title: f"{title}: {about}"} if about else {}
             few = column.kind == "text" and len(column.values) <= min(_FEW_VALUES, len(body) / 2)
             lines.append(f'- "{title}" {column.kind} {_listed(column.values) if few else about}'.strip())
@@ -185,6 +186,8 @@ class _Median:
     def step(self, value: object) -> None:
         if isinstance(value, int | float):
             self._values.append(value)
+        if len(self._values) > _MAX_MEDIAN_VALUES:  # as from a join of everything with everything
+            raise OverflowError
 
     def finalize(self) -> float | None:
         return statistics.median(self._values) if self._values else None
@@ -231,8 +234,11 @@ def _whereabouts(source: Passage) -> str:
     return ", ".join(dict.fromkeys(str(part) for part in parts if part))
 
 
-def _unread(column: Column) -> str:
-    return f"not a {column.kind}, so NULL: {_listed(column.unread)}" if column.unread else ""
+def _remark(column: Column) -> str:
+    if column.has_amounts:
+        return "text, since it mixes units or words with its figures, so its sums and order are wrong"
+    unread = f"not a {column.kind}, so NULL: {_listed(column.unread)}" if column.unread else ""
+    return "; ".join(filter(None, [column.unit and f"in {column.unit}", unread]))
 
 
 def _listed(cells: Iterable[str]) -> str:

@@ -7,27 +7,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from research_agent.reports.render.parts import Shown
+from research_agent.text.cells import Amount, amount_of
 
 COLOURS = ("2F6DB5", "E08A2E", "4E9F6E", "8E6BB8")
 _BARS = range(3, 25)
 _MOST_UNEQUAL_SERIES = 20
-_SCALES = {"兆": 1e12, "億": 1e8, "万": 1e4, "千": 1e3, "百": 1e2}
-_SCALES |= {"trillion": 1e12, "billion": 1e9, "million": 1e6, "thousand": 1e3}
-_TERM = re.compile(r"(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,9})?) ?([千百]?) ?([兆億万]|(?:tr|b|m)illion|thousand)?")
-_FIGURE = re.compile(
-    r"(?:約|およそ|[Aa]bout |[Aa]pprox\. |~)?(?P<sign>[-−▲△+]?)(?P<currency>[$¥€£]?)"
-    rf"(?P<terms>(?:{_TERM.pattern})(?:(?<=[兆億万千百]){_TERM.pattern}){{0,3}})"
-    r" ?(?P<unit>[^\d(),、。~〜]{0,16}(?:(?<=m)[23])?)"
-)
 # These count or name things, and measure nothing.
 _ORDINAL_UNIT = re.compile(r"(?:位|月|時|号|番|世紀|年代|年度|st|nd|rd|th)")
 _YEAR = re.compile(r"(?:約|[Aa]bout )?(?:\d{3,4}年.*|(?:1\d|20)\d\d)")
 _UNIT_IN_NAME = re.compile(r"\(([^()]+)\)$")
-
-
-class Figure(NamedTuple):
-    value: float
-    unit: str
 
 
 class Series(NamedTuple):
@@ -48,19 +36,12 @@ class Chart(NamedTuple):
         return " / ".join(each.name for each in self.series)
 
 
-def figure_of(text: str) -> Figure | None:
-    """The one quantity that `text` is, such as 約4万8200人 or $1.2 million; None for a date, a range or a sentence."""
-    text = unicodedata.normalize("NFKC", text).strip()
-    found = _FIGURE.fullmatch(text)
-    if not found or _YEAR.fullmatch(text) or _ORDINAL_UNIT.fullmatch(found["unit"]):
+def figure_of(text: str) -> Amount | None:
+    """The quantity that `text` is; None for a year, a rank or anything that is no amount."""
+    amount = amount_of(text)
+    if not amount or _YEAR.fullmatch(unicodedata.normalize("NFKC", text).strip()):
         return None
-    total = group = 0.0
-    for digits, small, large in _TERM.findall(found["terms"]):
-        group += float(digits.replace(",", "")) * _SCALES.get(small, 1)
-        if large:
-            total, group = total + group * _SCALES[large], 0.0
-    sign = -1 if found["sign"] not in ("", "+") else 1
-    return Figure(sign * (total + group), found["currency"] + found["unit"].strip())
+    return None if _ORDINAL_UNIT.fullmatch(amount.unit) else amount
 
 
 def chart_of(grid: Sequence[Sequence[Shown]]) -> Chart | None:

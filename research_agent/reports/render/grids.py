@@ -2,14 +2,12 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Mapping
 
 from research_agent.reports.render import parts
 from research_agent.reports.report import Block, Report, sentences_of
+from research_agent.text.cells import escape_formula
 from research_agent.text.report_words import WORDING, Wording
-
-_FORMULA = re.compile(r"[=+\-@＝＋－＠](?![\d.,]*%?$)")
 
 
 def tables_of(report: Report) -> Iterator[tuple[str, Block]]:
@@ -44,7 +42,7 @@ def as_csv(report: Report) -> bytes:
     rows = [row for _, table in tables_of(report) for row in ([], *table_rows(table, words, labels))][1:]
     text = io.StringIO()
     for row in rows or statement_rows(report, labels):
-        csv.writer(text).writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in row)
+        csv.writer(text).writerow(map(escape_formula, row))
     return text.getvalue().encode("utf-8-sig")
 
 
