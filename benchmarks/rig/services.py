@@ -21,6 +21,7 @@ TITLE = "北の産地をめぐる報告"
 PLAN = json.dumps(["北海道 海産物", "北海道 農産物", "北海道 土産"], ensure_ascii=False)
 OPENING = "記事によれば、"  # of every sentence, so that none is a copy
 _CHUNK_CHARS = 4
+_QUOTE_CHARS = 20  # the prompt asks for 12, and models give more
 _SECTIONS = ["海産物", "農産物", "乳製品", "菓子", "加工品", "催し"]
 
 Reply = str | dict[str, Any]
@@ -136,7 +137,7 @@ class Services:
 def our_model(services: Services, prompt: str) -> Reply:
     """The planner, outliner, writers and judge of our `research` command."""
     if claims := re.findall(r"^CLAIM (\d+): (.*)", prompt, re.MULTILINE):
-        return "[" + ",\n".join(json.dumps(_ruling(int(n), text), ensure_ascii=False) for n, text in claims) + "]"
+        return "[" + ",\n".join(_ruling(int(n), text) for n, text in claims) + "]"
     if "design its outline" in prompt:
         parts = [f"## {part}\nこの節では、{part}の産地と特色を扱う。\nSearch: 北海道 {part}" for part in _SECTIONS]
         return "\n".join([f"# {TITLE}", *parts])
@@ -147,11 +148,11 @@ def our_model(services: Services, prompt: str) -> Reply:
     return services.report(prompt) if "</sources>" in prompt else PLAN
 
 
-def _ruling(n: int, claim: str) -> dict[str, Any]:
-    """In the form and at the length that the judge's prompt asks for. Claim 0 is its false control."""
-    if n == 0:
-        return {"id": n, "kind": "fact", "supported": False, "why": "contradicted", "reason": "The source says 1894."}
-    return {"id": n, "kind": "fact", "supported": True, "quote": [claim.removeprefix(OPENING)[:20]]}
+def _ruling(n: int, claim: str) -> str:
+    """In the form that the judge's prompt asks for. Claim 0 is its false control."""
+    refused = {"supported": False, "why": "contradicted", "reason": "The source says 1894."}
+    upheld = {"supported": True, "quote": [claim.removeprefix(OPENING)[:_QUOTE_CHARS]]}
+    return json.dumps({"id": n, **(upheld if n else refused)}, ensure_ascii=False, separators=(",", ":"))
 
 
 def _number_of(sentence: str, prompt: str) -> str:

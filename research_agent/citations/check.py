@@ -123,7 +123,8 @@ class Checker:
             return Claim(cited.text, "uncited", kind=ruling.kind, checked_by="model")
         if not ruling.supported:
             claim = self._failed(cited, Conflict("refused"), "model", ruling.kind, silent=ruling.why == "silent")
-            return replace(claim, reason=ruling.reason) if ruling.reason and claim.verdict == "unsupported" else claim
+            is_refused = claim.verdict == "unsupported" or (self._recite and claim.verdict == "uncited")
+            return replace(claim, reason=ruling.reason) if ruling.reason and is_refused else claim
         units = self._proof(cited, ruling)
         if not units:
             return None

@@ -46,12 +46,14 @@ class Judge:
     def __init__(self, ask: Ask, pages: Mapping[str, Page], batching: Batching, *, recite: bool) -> None:
         self._ask, self._pages, self._batching, self._recite = ask, pages, batching, recite
         self._views: dict[tuple[Cited, int], list[View]] = {}
+        self._used: dict[Cited, frozenset[str]] = {}
         self._started: dict[tuple[Cited, ...], Future[dict[Cited, Ruling]]] = {}
         self._slots = threading.Semaphore(batching.at_once)
         self._failed = threading.Event()
 
     def begin(self, claims: Sequence[Cited]) -> None:
         """Start on the batches that later claims cannot change."""
+        self._note_sources(claims)
         batches = list(self._batches(claims, 0, self._batching.prompt_chars))
         for batch in batches:
             is_closed = batch is not batches[-1] or len(batch) == self._batching.claims
@@ -60,6 +62,7 @@ class Judge:
 
     def rule(self, claims: Sequence[Cited]) -> dict[Cited, Ruling]:
         """A claim has no ruling if the reply could not be read or believed, or the budget was spent."""
+        self._note_sources(claims)
         futures = []
         for batch in self._batches(claims, 0, self._batching.prompt_chars):
             if tuple(batch) not in self._started:
@@ -68,14 +71,18 @@ class Judge:
             futures.append(self._started[tuple(batch)])
         return {cited: ruling for future in futures for cited, ruling in future.result().items()}
 
+    def _note_sources(self, claims: Sequence[Cited]) -> None:
+        """Which sources the text has cited up to each claim."""
+        used: frozenset[str] = next(reversed(self._used.values()), frozenset())
+        for cited in claims if self._recite else ():
+            used = self._used.setdefault(cited, used.union(cited.urls))
+
     def _looks(self, cited: Cited, limit: int) -> list[View]:
         if (cited, limit) not in self._views:
-            own = [self._pages[url] for url in cited.urls if url in self._pages]
-            others = [page for page in self._pages.values() if page not in own] if self._recite else []
             # Some room stays free, for the other claims on the same page.
             room = limit - rulings.frame_size(limit)
             room -= max(room // 8, rulings.claim_size(cited))
-            self._views[cited, limit] = views(cited, own, others, max(room, 0))
+            self._views[cited, limit] = views(cited, self._pages, max(room, 0), self._used.get(cited))
         return self._views[cited, limit]
 
     def _start(self, batch: Batch) -> None:
@@ -107,7 +114,7 @@ class Judge:
         return settled
 
     def _put(self, batch: Batch, limit: int) -> dict[Cited, Ruling]:
-        material = rulings.material(batch, self._pages)
+        material = rulings.material(batch, self._pages, recite=self._recite)
         tokens = _TOKENS_A_CLAIM * (len(batch) + 2)
         try:
             reply = self._ask(call_name("judge", material), rulings.instructions(limit), material, tokens)

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from research_agent.citations.sources import URL, label_key, names_sources, take_sources, trim_url
 from research_agent.text.plain import printable
-from research_agent.text.report_words import WORDING
+from research_agent.text.report_words import TAGS
 from research_agent.text.sentences import split_sentences
 from research_agent.types import ClaimKind
 
@@ -32,10 +32,10 @@ _ASIDE = re.compile(
     rf"|{_LEAD_IN}[:：]\s?{_CITATIONS}|{_SLOT}(?:[,、，] ?{_SLOT})+"
 )
 _NUMBERS = r"\d{1,3}(?:\s?[,，、;\-–~〜－]\s?\d{1,3}){0,30}"
-_TAGS: dict[str, ClaimKind] = {words.inference: "inference" for words in WORDING.values()}
-_TAGS |= {words.gap: "gap" for words in WORDING.values()}
+_KINDS = {tag: kind for kind, tag in TAGS.items()}
 _MARK = re.compile(
-    rf"\[(?P<tag>{'|'.join(_TAGS)})\]|\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
+    rf"(?P<tag>{'|'.join(map(re.escape, _KINDS))})"
+    rf"|\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
     rf"|[\[［【](?:(?i:source|出典|資料) ?)?(?P<numbers>{_NUMBERS})"
     r"(?:†[^\]】]{0,200}|, ?pp?\. ?[\d\-–]{1,9})?[\]］】]"
 )
@@ -221,7 +221,7 @@ class _Citations:
 
     def _mark(self, match: re.Match[str]) -> str:
         if match["tag"]:
-            self._slots.append(Span("", kind=_TAGS[match["tag"]]))
+            self._slots.append(Span("", kind=_KINDS[match["tag"]]))
             return f"[^\ue000{len(self._slots) - 1}]"
         if match["words"]:
             return match["words"]

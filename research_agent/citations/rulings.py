@@ -26,13 +26,18 @@ estimate or opinion is given as established. Compare detail by detail: most erro
 - "calculation": it gives a figure computed from figures in the sources. Quote those, and give the arithmetic in \
 plain full numbers as "expression", such as "(1200-900)/900*100" (a list if there are several).
 - "inference": it is only the writer's own reasoning, assessment, advice, caveat or signposting, and needs no source. \
-What the sources themselves say is a fact, and so is a claim that states or presumes a checkable detail that they \
-lack or contradict.
+It may name things that the report deals with in order to rank or compare them. What the sources themselves say is a \
+fact, and so is a claim that states or presumes a checkable detail that they lack or contradict.
 - "gap": it only says that the sources do not cover something. If they do, it is a fact, and not supported.
 
-Reply with a JSON array only, one entry a line, for every claim:
-[{"id": 1, "kind": "fact", "supported": true, "quote": ["...", "..."]},
-{"id": 2, "kind": "fact", "supported": false, "why": "contradicted", "reason": "..."},
+Reply with a JSON array only, one entry a line, for every claim. Leave out "kind" for a fact:
+[{"id":1,"supported":true,"quote":["...","..."]},
+{"id":2,"supported":false,"why":"contradicted","reason":"..."},
+{"id":3,"kind":"inference"},
+{"id":4,"kind":"gap"}]
+"quote": for each source sentence, title or table row that the claim needs, from every source that it needs, a few \
+words that locate it (about 5, or 12 Japanese characters), unbroken, copied exactly and untranslated.
+"why": "contradicted", "reason": "..."},
 {"id": 3, "kind": "inference", "supported": false}]
 "quote": for each source sentence or table row that the claim needs, from every source that it needs, a short \
 unbroken stretch (about 8 words, or 20 Japanese characters) copied exactly and untranslated.
@@ -80,7 +85,7 @@ def claim_size(cited: Cited) -> int:
     return size(_claim(99, cited, ["99"] * len(cited.urls), ""))
 
 
-def material(batch: Mapping[Cited, View], pages: Mapping[str, Page]) -> str:
+def material(batch: Mapping[Cited, View], pages: Mapping[str, Page], *, recite: bool = False) -> str:
     shown = frozenset().union(*batch.values())
     present = {unit.url for unit in shown}
     numbers = {url: str(n) for n, url in enumerate(filter(present.__contains__, pages), 1)}
@@ -89,7 +94,7 @@ def material(batch: Mapping[Cited, View], pages: Mapping[str, Page]) -> str:
     lines.append(f"CLAIM 0: {_CONTROL_FALSE}\n  cites: 0")
     previous = ""
     for n, cited in enumerate(batch, 1):
-        cites = [numbers[url] for url in cited.urls if url in numbers]
+        cites = [numbers[url] for url in cited.urls if url in numbers and not (recite and cited.borrowed)]
         lines.append(_claim(n, cited, cites or ["any source" if batch[cited] else "nothing"], previous))
         previous = cited.text
     return "\n".join([*lines, f"CLAIM {len(batch) + 1}: {_CONTROL_TRUE}\n  cites: 0"])

@@ -1,8 +1,9 @@
 """What a model is shown of the pages for a claim: little at first, and more if that was not enough."""
 
 import functools
+import heapq
 import itertools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from research_agent.citations.alignment import likely_units
 from research_agent.citations.claims import Cited
@@ -16,7 +17,9 @@ View = frozenset[Unit]
 _WHOLE, _WHOLE_IN_A_DRAFT = 5000, 2500
 # How many of the best sentences the first look and the second are built around.
 _NARROW, _WIDE = 8, 60
-_FROM_OTHER_PAGES = 3
+# The same, for pages that the claim does not cite.
+_STRAYS, _STRAYS_LATER = 3, 20
+_RAREST_WORDS = 6
 # The byline and dateline stand there.
 _OPENING = 4
 # Words do not lead to the right place in another language, so a long page is gone through in this many parts.
@@ -39,22 +42,32 @@ def inert(text: str) -> str:
     return " ".join(text.split()).replace("action_input", "action input")
 
 
-def views(cited: Cited, pages: Sequence[Page], others: Sequence[Page], room: int) -> list[View]:
-    """The looks to take in turn, each within `room`. `others` are pages that it does not cite, but may rest on."""
-    terms = terms_of(cited.text if pages else f"{cited.text} {cited.before}")
-    language, main = language_of(cited.text), pages or others
-    is_foreign = any(page.language != language for page in main)
-    strays = _best(terms, others, _FROM_OTHER_PAGES if pages else 2 * _FROM_OTHER_PAGES)
-    # Most sentences that cite nothing are reasoning, so at first they get the few strays alone.
-    whole = _whole(pages, room if is_foreign else min(room, _WHOLE_IN_A_DRAFT if others else _WHOLE))
-    opening = [unit for page in pages for unit in (page.title, *page.units[:_OPENING])]
-    looks = [_within([*(whole or [*_around(_best(terms, pages, _NARROW), pages), *opening]), *strays], room)]
-    if wide := _whole([*pages, *others], room) or (not whole and _whole(main, room)):
-        looks.append(frozenset(wide))
-    elif is_foreign and not whole:
-        looks += _parts(tuple(main), room)
-    elif not whole:
-        looks.append(_within([*opening, *_around(_best(terms, main, _WIDE), main)], room))
+def views(cited: Cited, pages: Mapping[str, Page], room: int, used: Collection[str] | None = None) -> list[View]:
+    """The looks to take in turn, each within `room`.
+
+    In a text of our own, `used` are the sources cited so far, and a claim may rest on any of the `pages`.
+    """
+    own = [pages[url] for url in cited.urls if url in pages]
+    others = [] if used is None else [page for page in pages.values() if page not in own]
+    terms = terms_of(cited.text if own else f"{cited.text} {cited.before}")
+    foreign = sum(page.language != language_of(cited.text) for page in own or others)
+    # Among all the sources of a report, there is usually a stray one in another language.
+    is_foreign = foreign > (0 if own else len(others) // 3)
+    whole = _whole(own, room if is_foreign else min(room, _WHOLE_IN_A_DRAFT if others else _WHOLE))
+    opening = [unit for page in own for unit in (page.title, *page.units[:_OPENING])]
+    first = whole or [*_around(_best(terms, own, _NARROW), own), *opening]
+    # A sentence with no citation of its own mostly draws together what the report has already said.
+    drawn_on = [page for page in others if page.url in (used or ())] if cited.borrowed or not own else []
+    strays = [unit for unit in _closest(terms, [*own, *others], _STRAYS) if unit.url not in cited.urls]
+    looks = [_within([*first, *_for_each_word(terms, drawn_on), *strays], room)]
+    if everything := _whole([*own, *others], room if is_foreign else min(room, _WHOLE)):
+        looks.append(frozenset(everything))
+    elif is_foreign and not _whole(own, room):
+        looks += _parts(tuple(own or others), room)
+    else:
+        wide = _whole(own, room) or [*opening, *_around(_best(terms, own, _WIDE), own)]
+        wide += _around([*_for_each_word(terms, drawn_on), *_closest(terms, others, _STRAYS_LATER)], others)
+        looks.append(_within(wide, room))
     return [looks[0], *(look for look in looks[1:] if not look <= looks[0])]
 
 
@@ -82,12 +95,25 @@ def _whole(pages: Sequence[Page], room: int) -> list[Unit]:
     return units if size_of(units) <= room else []
 
 
+def _closest(terms: list[Term], pages: Sequence[Page], count: int) -> list[Unit]:
+    found = (each for page in pages for each in likely_units(terms, page, count))
+    return [unit for _, unit in heapq.nlargest(count, found, key=lambda each: each[0])]
+
+
+def _for_each_word(terms: list[Term], pages: Sequence[Page]) -> list[Unit]:
+    """For each of the claim's rarest words, the best sentences of the page that is most about it."""
+    holders = {term: [page for page in pages if likely_units([term], page, 1)] for term in terms}
+    units = []
+    for term in sorted(filter(holders.get, terms), key=lambda term: len(holders[term]))[:_RAREST_WORDS]:
+        page = max(holders[term], key=lambda page: (term.text in page.title.text, likely_units(terms, page, 1)[0][0]))
+        units += [unit for _, unit in (*likely_units([term], page, 1), *likely_units(terms, page, 2))]
+    return units
+
+
 def _best(terms: list[Term], pages: Sequence[Page], count: int) -> list[Unit]:
     """Each page's best sentence, the best for each word that those lack, and then the next best."""
     ranked = [likely_units(terms, page, count) for page in pages]
     by_score = [unit for _, unit in sorted(itertools.chain(*ranked), key=lambda found: -found[0])]
-    if count < _NARROW:
-        return by_score[:count]
     best = [own[0][1] for own in ranked if own]
     found = {term.key for unit in [*best, *by_score[:2]] for term in unit.terms}
     for term in terms:

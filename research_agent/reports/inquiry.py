@@ -1,6 +1,6 @@
 """The search for a model's evidence: the question, the plan, and whatever the model asks for after reading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -41,6 +41,7 @@ class Inquiry:
         self._gatherer = Gatherer(steps, request.scope)
         self._tables = TableQueries(steps)
         self._weights: dict[str, float] = {}
+        self._useless: set[Passage] = set()
         self._pointed = False
 
     @property
@@ -74,7 +75,8 @@ class Inquiry:
             self.findings.skipped[:0] = self.steps.unreadable_documents()
 
     def follow_up(self, asked: Sequence[str]) -> bool:
-        """Make the searches and run the SQL that the model asked for; False if none of it was new."""
+        """Make the searches and run the SQL that the model asked for; False if they brought nothing new."""
+        known = len(self.findings.passages)
         statements = self._tables.untried(asked)
         queries = [] if self.request.urls else new_queries(filterfalse(is_sql, asked), self.asked)
         pages = 0 if self._pointed else _PAGES_PER_FOLLOW_UP // (len(queries) or 1)
@@ -85,7 +87,7 @@ class Inquiry:
             self._gatherer.collect()
         except BudgetError as error:
             self._stop(error)
-        return bool(statements or queries)
+        return bool(statements) or len(self.findings.passages) > known
 
     def gather_for_sections(self, queries: Sequence[str]) -> None:
         """Search for these without letting them count in the ranking for the whole question."""
@@ -95,8 +97,13 @@ class Inquiry:
         except BudgetError as error:
             self._stop(error)
 
+    def set_aside(self, passages: Iterable[Passage]) -> None:
+        """The model has read these and has no use for them, so their room goes to others."""
+        self._useless.update(passages)
+
     def best(self) -> list[Passage]:
-        return best_passages(self.findings, self._weights)
+        ranked = best_passages(self.findings, self._weights)
+        return [passage for passage in ranked if passage not in self._useless] or ranked
 
     def offer(self, best: Sequence[Passage]) -> str:
         """What tells the model that it may ask for more before it writes from `best`."""

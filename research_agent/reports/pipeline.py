@@ -9,6 +9,7 @@ from research_agent.reports import instructions, sections
 from research_agent.reports.assemble import Manuscript, assemble, numbered
 from research_agent.reports.inquiry import Inquiry
 from research_agent.reports.outline import MAX_SECTIONS, Outline, Section, read_outline
+from research_agent.reports.plan import dropped_in
 from research_agent.reports.quotations import QUOTED_PASSAGES, quotation_blocks
 from research_agent.reports.report import Block, Report, sentences_of
 from research_agent.reports.request import ReportRequest
@@ -74,8 +75,8 @@ def _outline(inquiry: Inquiry) -> Outline:
 
 
 def _whole(inquiry: Inquiry) -> Manuscript:
-    told = _writer(inquiry).or_brief(instructions.WRITER)
-    assignment = Assignment("write", told, [], inquiry.evidence_chars, length=inquiry.request.length, live=True)
+    chars, length = inquiry.evidence_chars, inquiry.request.length
+    assignment = Assignment("write", instructions.WRITER, [], chars, length=length, live=True, may_be_brief=True)
     inquiry.steps.note(tr("Writing the report"))
     draft = _draft_after_searches(assignment, inquiry)
     checked = draft.checked()
@@ -94,6 +95,8 @@ def _draft_after_searches(assignment: Assignment, inquiry: Inquiry, *, to_be_che
         draft = _writer(inquiry).draft(asking, to_be_checked=to_be_checked)
         if draft.searches is None or not left:
             break
+        useless = dropped_in(draft.searches)
+        inquiry.set_aside(passage for passage in draft.shown if draft.numbers[passage.url] in useless)
         left = left - 1 if inquiry.follow_up(draft.searches) else 0
         if inquiry.findings.cut_short:
             break

@@ -25,6 +25,7 @@ _FILES_NAMED = 8
 _OPENING = re.compile(r"[\[{]")
 _LIST_ITEM = re.compile(r"^ *(?:[-*・]|\d[.)]) *([^\n\[\]。]{2,80})$", re.MULTILINE)
 _CITATION = re.compile(r"\[\d+\]")
+_DROP = re.compile(r"\s*drop\b[\d\s,:、]*", re.IGNORECASE)
 _REMARK_CHARS = 300
 
 
@@ -87,11 +88,16 @@ def searches_in(reply: str) -> list[str] | None:
     return None
 
 
+def dropped_in(searches: Iterable[str]) -> set[int]:
+    """The numbers of the sources that the model has read and found useless."""
+    return {int(n) for each in filter(_DROP.fullmatch, searches) for n in re.findall(r"\d{1,4}", each)}
+
+
 def new_queries(queries: Iterable[str], asked: Iterable[str]) -> list[str]:
     """`queries` without blanks, repeats and those already asked."""
     seen, fresh = {"", *map(squash, asked)}, []
     for query in (without_citations(query)[:_QUERY_CHARS] for query in queries):
-        if squash(query) not in seen:
+        if squash(query) not in seen and not _DROP.fullmatch(query):
             seen.add(squash(query))
             fresh.append(query)
     return fresh[:MAX_QUERIES]

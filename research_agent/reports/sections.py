@@ -89,12 +89,13 @@ def _assignments(outline: Outline, inquiry: Inquiry, writer: Writer) -> list[Ass
         assignments.append(
             Assignment(
                 f"section-{n}",
-                writer.or_brief(instructions.SECTION_WRITER),
+                instructions.SECTION_WRITER,
                 prompt.fitting(request.question, passages, prompt.Room(chars, writer.steps.prompt_tokens)),
                 chars,
                 f"{closing}\n{_USUAL_LENGTH}" if request.depth == "deep" and not length else closing,
                 length,
                 live=n == 1,
+                may_be_brief=True,
             )
         )
     return assignments

@@ -48,6 +48,7 @@ class Assignment:
     live: bool = False
     numbers: Mapping[str, int] | None = None
     material: str = ""
+    may_be_brief: bool = False
 
 
 @dataclass
@@ -90,17 +91,15 @@ class Writer:
     language: Language
     documents: Mapping[str, Document]
 
-    def or_brief(self, full: str) -> str:
-        """`full`, unless the report is a quick one or such instructions would crowd out the sources."""
-        is_lean = self.request.depth == "quick" or self.steps.prompt_tokens < SMALL_PROMPT_TOKENS
-        return instructions.BRIEF_WRITER[self.language] if is_lean else full
-
     def draft(self, assignment: Assignment, *, to_be_checked: bool = True) -> Draft:
         """The prompt is halved until the model takes it."""
         background(import_module, "research_agent.reports.checking")  # it loads while the model writes
         tokens = self.steps.prompt_tokens
         for attempt in count(1):
             name = f"{assignment.name}-{attempt}"
+            # The full instructions would crowd out the sources.
+            if assignment.may_be_brief and (self.request.depth == "quick" or tokens < SMALL_PROMPT_TOKENS):
+                assignment = replace(assignment, instructions=instructions.BRIEF_WRITER[self.language])
             draft, material = self._prepare(assignment, name, tokens)
             # A draft that may have to be shortened is not worth checking as it arrives.
             feeds = to_be_checked and not assignment.length and self.request.depth != "quick"

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from research_agent.types import Language
+from research_agent.types import ClaimKind, Language
+
+# After a sentence that states no fact, where a fact has its [n]. Words there would interrupt every paragraph.
+TAGS: dict[ClaimKind, str] = {"inference": "[†]", "gap": "[‡]"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Wording:
     quotations: str
     marked: str
     inferred: str
+    not_covered: str
     by_hand: str
     by_copy: str
     by_model: str
@@ -65,7 +69,8 @@ WORDING: dict[Language, Wording] = {
         tally="事実の記述{total}件のうち{supported}件を出典の本文と照合できました{ways}。",
         quotations="本文は出典からの引用{total}件をそのまま並べたもので、内容の正しさは判定していません。",
         marked="【未確認】の文は、出典で裏付けが取れていません。",
-        inferred="[考察]は書き手の推論で、出典の記述ではありません。",
+        inferred="[†]は書き手の考察で、出典の記述ではありません。",
+        not_covered="[‡]は資料に記載がなかった点です。",
         by_hand="手で書き加えられた{total}件は、確認していません。",
         by_copy="原文どおり",
         by_model="モデルが判定",
@@ -105,7 +110,8 @@ WORDING: dict[Language, Wording] = {
         tally="Statements of fact found in their sources: {supported} of {total}{ways}.",
         quotations="This report is quotations from the sources ({total}). Whether they are true was not judged.",
         marked="Those marked (unverified) are not backed by a source.",
-        inferred="[inference] marks the writer's reasoning, which no source states.",
+        inferred="[†] marks the writer's reasoning, which no source states.",
+        not_covered="[‡] marks what the sources do not cover.",
         by_hand="Statements that were added by hand, and not checked: {total}.",
         by_copy="copied word for word",
         by_model="judged by a model",

@@ -1,5 +1,6 @@
 """Which pages are searched for, read, skipped and waited for."""
 
+import re
 import threading
 
 import pytest
@@ -155,13 +156,42 @@ def test_the_writer_may_search_again_after_reading():
 
 
 def test_a_writer_that_only_ever_asks_comes_to_an_end():
-    library = Library(write=lambda _: f'["search {len(library.calls)}"]')
+    library = Library(write=['["first"]', '["second"]', '["third"]'])
     library.publish("統計", FACT)
+    for query in ("first", "second", "third"):
+        library.publish(query, f"The {query} page is on something else.", found_by=query)
 
     report = research(QUESTION, library)
 
     assert ["JSON array" in prompt for prompt in library.prompts_for("write")] == [True, True, False]
     assert [claim.text for claim in report.claims] == [FACT]
+
+
+def test_a_search_that_brought_nothing_is_the_last_one_offered():
+    library = Library(write=['["again"]', f"{FACT}[1]"])
+    library.publish("統計", FACT)
+
+    research(QUESTION, library)
+
+    assert ["JSON array" in prompt for prompt in library.prompts_for("write")] == [True, False]
+
+
+def test_sources_that_the_writer_found_useless_are_not_shown_again():
+    def write(material):
+        useless = re.search(r"\[(\d)\] 運河", material)
+        return f'["北見 収穫量", "drop {useless[1]}"]' if useless else f"{FACT}[1]"
+
+    library = Library(write=write)
+    library.publish("運河", "小樽運河は1923年に完成した。")
+    library.publish("祭り", "今年の収穫祭は北見市で開かれた。")
+    library.publish("統計", FACT, found_by="北見 収穫量")
+
+    research(QUESTION, library)
+
+    _, second = library.prompts_for("write")
+    assert "小樽運河" not in second
+    assert "収穫祭は北見市" in second
+    assert library.searches == [QUESTION, "北見 収穫量"]
 
 
 def test_when_nothing_is_found_the_model_plans_once_more():

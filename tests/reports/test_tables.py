@@ -173,7 +173,9 @@ def test_quotes_stand_in_the_appendix_and_not_in_the_body():
 def test_a_source_shows_its_site_date_and_place():
     body = paragraph(fact("甘い。", place="sheet 集計"), fact("辛い。", page=2, place="OCR"))
 
-    assert "(stats.test, 2025-06-01, p. 2, sheet 集計, OCR)" in render_text(report_of(body, published="2025-06-01"))
+    assert "stats.test/%E7%8E%89 (2025-06-01, p. 2, sheet 集計, OCR)" in render_text(
+        report_of(body, published="2025-06-01")
+    )
     assert "日付不明" not in render_text(report_of(body))
     assert "日付不明" in render_text(replace(report_of(body), scope=SearchScope(since="2025-01-01")))
 
@@ -185,7 +187,7 @@ def test_inferences_and_gaps_are_no_failures():
 
     text = render_text(report_of(paragraph(fact("甘い。"), fact("白い。", checked_by="copy"), *own)))
 
-    assert "買いだ。[考察] 値は不明。[記載なし]" in text
+    assert "買いだ。[†] 値は不明。[‡]" in text
     assert "未確認" not in text
     assert "2件のうち2件を出典の本文と照合できました（原文どおり: 1、モデルが判定: 1）" in text
 

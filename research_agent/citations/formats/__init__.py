@@ -56,15 +56,14 @@ def _json_markdown(data: bytes) -> str:
     """Our own JSON report, whose claims stand in the order of its body."""
     import msgspec
 
-    from research_agent.text.report_words import WORDING
+    from research_agent.text.report_words import TAGS
     from research_agent.types import Claim
 
     try:
         claims = msgspec.convert(msgspec.json.decode(decode(data))["claims"], list[Claim])
     except (msgspec.MsgspecError, KeyError, TypeError, RecursionError) as error:
         raise ToolError(tr("It is not a JSON report of this program.")) from error
-    tags = {"inference": f"[{WORDING['en'].inference}]", "gap": f"[{WORDING['en'].gap}]"}
     return "\n\n".join(
-        escaped(claim.text) + tags.get(claim.kind, "") + "".join(link("source", url) for url in claim.urls)
+        escaped(claim.text) + TAGS.get(claim.kind, "") + "".join(link("source", url) for url in claim.urls)
         for claim in claims
     )

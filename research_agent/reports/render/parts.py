@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from research_agent.reports.report import Block, Cell, Report, Sentence, sentences_of
 from research_agent.text.plain import printable, shorten, squash
-from research_agent.text.report_words import WORDING, Wording
+from research_agent.text.report_words import TAGS, WORDING, Wording
 from research_agent.types import Claim, Source
 
 TITLE_CHARS = 200
@@ -83,7 +83,7 @@ def shown(sentence: Sentence, words: Wording) -> Shown:
     if sentence.is_exempt:
         return Shown(one_line(claim.text), sentence=sentence)
     if not _states_a_fact(claim):
-        return Shown(one_line(claim.text), tag=f"[{how_checked(claim, words)}]", sentence=sentence)
+        return Shown(one_line(claim.text), tag=TAGS[claim.kind], sentence=sentence)
     return Shown(one_line(claim.text), "" if claim.verdict == "supported" else words.mark, sentence=sentence)
 
 
@@ -109,8 +109,8 @@ def contents(report: Report) -> list[tuple[int, Block]]:
     return headings if len(headings) >= _CONTENTS_HEADINGS and width >= _CONTENTS_WIDTH else []
 
 
-def references(report: Report) -> list[Reference]:
-    """The sources that the body cites."""
+def references(report: Report, *, sites: bool = True) -> list[Reference]:
+    """The sources that the body cites. Where addresses are printed, `sites` would only repeat them."""
     quoting: dict[int, list[Sentence]] = defaultdict(list)
     for sentence in sentences_of(report.body):
         for n in sentence.sources:
@@ -121,7 +121,7 @@ def references(report: Report) -> list[Reference]:
             source.n,
             "" if _only_names_the_file(source) else shorten(one_line(source.title), TITLE_CHARS),
             printable(source.url).replace("\n", " "),
-            _bracketed([_site_of(source.url), source.published or undated, *_places(quoting[source.n])]),
+            _bracketed([_site_of(source.url) * sites, source.published or undated, *_places(quoting[source.n])]),
         )
         for source in sorted(report.sources, key=lambda source: source.n)
         if source.n in quoting
@@ -183,8 +183,8 @@ def tally(report: Report) -> str:
         lines.append(words.tally.format(total=len(facts), supported=supported.total(), ways=ways))
     if supported.total() < len(facts):
         lines.append(words.marked)
-    if any(claim.kind == "inference" and not _states_a_fact(claim) for claim in report.claims):
-        lines.append(words.inferred)
+    kinds = {claim.kind for claim in report.claims if not _states_a_fact(claim)}
+    lines += [legend for kind, legend in (("inference", words.inferred), ("gap", words.not_covered)) if kind in kinds]
     if by_hand := sum(sentence.is_exempt for sentence in sentences_of(report.body)):
         lines.append(words.by_hand.format(total=by_hand))
     return words.space.join(lines)

@@ -12,7 +12,7 @@ from research_agent.text.report_words import WORDING, Wording
 
 _WIDEST_RULE = 72
 _WIDEST_PADDING = 40
-_MARKUP = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|&(?=#?\w+;)")
+_MARKUP = re.compile(r"[\\`*\[\]~]|^\||(?<![^\W_])_|_(?![^\W_])|^[#+=-]|&(?=#?\w+;)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)] )")
 _BARE_BAR = re.compile(r"(?<!\\)\|")
 
@@ -59,7 +59,7 @@ def _lay_out(report: Report, style: _Style) -> str:
     words, escape = WORDING[report.language], style.escape
     chunks = [style.heading(escape(parts.title_of(report)), 1), *(f"> {escape(notice)}" for notice in report.notices)]
     chunks += _body(report.body, words, style)
-    if references := parts.references(report):
+    if references := parts.references(report, sites=False):
         lines = (
             f"[{n}] {escape(title)}{parts.separator(title, url)}{style.address(url)} {escape(details)}".rstrip()
             for n, title, url, details in references

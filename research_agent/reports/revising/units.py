@@ -11,14 +11,14 @@ from markdown_it.tree import SyntaxTreeNode
 
 from research_agent.documents.readers.lines import one_line
 from research_agent.text.plain import squash
-from research_agent.text.report_words import WORDING
+from research_agent.text.report_words import TAGS, WORDING
 from research_agent.text.sentences import split_sentences
 
 Kind = Literal["heading", "paragraph", "item", "numbered", "table"]
 
 CITATION = re.compile(r" ?\[(\d{1,3})\](?!\()")
 _MARKS = re.compile("|".join(re.escape(words.mark.strip()) for words in WORDING.values()))
-_TAGS = re.compile("|".join(rf" ?\[{tag}\]" for words in WORDING.values() for tag in (words.inference, words.gap)))
+_TAGS = re.compile("|".join(f" ?{re.escape(tag)}" for tag in TAGS.values()))
 _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _CLOSING_EMPHASIS = re.compile(r"\*\*(?: ?\[\d{1,3}\])*")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("code")
