@@ -1,6 +1,7 @@
 """From a writer's draft to a checked body: judged while it streams, and mended before anything is marked."""
 
 import functools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ from research_agent.types import Claim, Document, Language, Passage
 
 # The reader waits for the last batch, and a small one is answered sooner.
 _BATCH_CLAIMS = 8
+_SETTLED = re.compile(r"\n\n|(?:[。.] ?(?:\[\d+\])+|\[\d+\][。.])(?= ?[^\s\[])")
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,21 @@ class DraftChecker:
     judged: bool
     prompt_chars: int
     _fed: str = field(default="", init=False)
+    _settled: int = field(default=0, init=False)
 
     def feed(self, text: str) -> None:
         """More of the draft, as it streams."""
         self._fed += text
         _, thinking, written = self._fed.rpartition("</think>")
-        if self.judged and "\n" in text and (thinking or "<think>" not in written):
-            lines = written.rpartition("\n")[0]
-            blocks = self._read(lines.strip()).blocks
-            finished = blocks if lines.endswith("\n") else blocks[:-1]
+        if not self.judged or (not thinking and "<think>" in written):
+            return
+        # A sentence is settled once its citations are: those before it in its paragraph may borrow them.
+        end = max((found.end() for found in _SETTLED.finditer(written, self._settled)), default=0)
+        if end > self._settled:
+            self._settled = end
+            blocks = self._read(written[:end].strip()).blocks
+            is_open_table = blocks and blocks[-1][0].kind == "table" and not written[:end].endswith("\n")
+            finished = blocks[:-1] if is_open_table else blocks
             if claims := [cited for _, own in finished for cited in own.values()]:
                 self._checker.begin(claims)
 

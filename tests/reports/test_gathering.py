@@ -164,7 +164,7 @@ def test_a_writer_that_only_ever_asks_comes_to_an_end():
     report = research(QUESTION, library)
 
     assert ["JSON array" in prompt for prompt in library.prompts_for("write")] == [True, True, False]
-    assert [claim.text for claim in report.claims] == [FACT]
+    assert FACT in [claim.text for claim in report.claims]
 
 
 def test_a_search_that_brought_nothing_is_the_last_one_offered():

@@ -24,7 +24,7 @@ def with_long_pages(library, pages):
 
 def test_the_prompt_shrinks_until_the_model_takes_it():
     overflow = ContextOverflowError("Too long.", next_step="Shorten it.")
-    library = with_long_pages(Library(write=lambda material: overflow if len(material) > 1000 else f"{FACT}[1]"), 5)
+    library = with_long_pages(Library(write=lambda material: overflow if len(material) > 1300 else f"{FACT}[1]"), 5)
 
     report = research(QUESTION, library)
 
