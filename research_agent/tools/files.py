@@ -98,7 +98,9 @@ class FileTools:
 
 def _without_formulas(text: str, separator: str) -> str:
     """A cell copied from a page must not run in a spreadsheet."""
-    cells = rf'"((?:[^"]|"")++)"|("?)([^{separator}\n]+)'
-    return re.sub(
-        cells, lambda cell: f'"{escape_formula(cell[1])}"' if cell[1] else cell[2] + escape_formula(cell[3]), text
-    )
+
+    def escaped(cell: re.Match[str]) -> str:
+        quoted, open_quote, bare = cell.groups()
+        return open_quote + escape_formula(bare) if bare else f'"{escape_formula(quoted)}"'
+
+    return re.sub(rf'"((?:[^"]|"")*+)"|("?)([^{separator}\n]+)', escaped, text)

@@ -50,10 +50,10 @@ def test_half_an_emoji_harms_neither_a_file_nor_a_search(cli, model, web):
 
 
 def test_a_csv_file_opens_in_excel_and_runs_no_formula(cli, model):
-    model.will_reply(write("表.csv", "鮭,=1+1\n"), write("表.csv", "昆布,-3\n", append=True), answer())
+    model.will_reply(write("表.csv", "鮭,=1+1\n"), write("表.csv", '"",-3,"a,@b","@c"\n', append=True), answer())
     cli("run", "表を作って")
 
-    assert Path("outputs/表.csv").read_bytes() == "鮭,'=1+1\n昆布,-3\n".encode("utf-8-sig")
+    assert Path("outputs/表.csv").read_bytes() == """鮭,'=1+1\n"",-3,"a,@b","'@c"\n""".encode("utf-8-sig")
 
 
 def test_a_file_in_another_encoding_or_read_only_is_left_alone(cli, model):
