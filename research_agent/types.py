@@ -66,10 +66,11 @@ class Passage:
 
 @dataclass(frozen=True)
 class Skipped:
-    """A page or file that could not be read."""
+    """A page or file that could not be read; or, if it `was_read`, what was left out of it or may be wrong."""
 
     url: str
     reason: str
+    was_read: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,9 @@ MAX_SOURCES = 1000
 _READERS = 8
 _MAX_NAME_WORDS = 10
 
-_CLOSING_HEADINGS = {heading for words in WORDING.values() for heading in (words.skipped, words.appendix)}
+_CLOSING_HEADINGS = {
+    heading for words in WORDING.values() for heading in (words.skipped, words.caveats, words.appendix)
+}
 # Our own reports carry notices and a tally, which code wrote and which claim nothing.
 _NOTICE = re.compile(
     "> (?:"

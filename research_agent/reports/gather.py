@@ -177,7 +177,7 @@ class Gatherer:
         if all(canonical_url(document.url) != canonical_url(url) for url in self.findings.pages):
             self.findings.pages[document.url] = document
             self.findings.passages += page.passages
-            self.findings.skipped += [Skipped(document.url, note) for note in document.notes]
+            self.findings.skipped += [Skipped(document.url, note, was_read=True) for note in document.notes]
 
     def _wait(self, patient: bool) -> list[str]:
         """The pages that were given up."""

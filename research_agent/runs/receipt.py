@@ -18,6 +18,7 @@ _WORDS = {
         "sources": "出典",
         "uncited": "ほかに{n}件を読みました（引用なし）",
         "skipped": "読めず",
+        "caveat": "注意",
         "claims": "検証",
         "tally": "{total}文中 {supported}文に裏付けあり",
         "copy": "原文どおり",
@@ -39,6 +40,7 @@ _WORDS = {
         "sources": "Source",
         "uncited": "{n} more were read and not cited",
         "skipped": "Skipped",
+        "caveat": "Caveat",
         "claims": "Checked",
         "tally": "{supported} of {total} sentences supported",
         "copy": "copied",
@@ -67,7 +69,7 @@ def receipt(result: Result, language: Language) -> str:
     rows += [("sources", f"[{source.n}] {source.url}") for source in listed]
     if unlisted := len(result.sources) - len(listed):
         rows.append(("sources", words["uncited"].format(n=unlisted)))
-    rows += [("skipped", f"{each.url} ({each.reason})") for each in result.skipped]
+    rows += [("caveat" if each.was_read else "skipped", f"{each.url} ({each.reason})") for each in result.skipped]
     if facts := [claim for claim in result.claims if claim.kind not in ("inference", "gap")]:
         ways = Counter(claim.checked_by for claim in facts if claim.verdict == "supported")
         how = ", ".join(f"{words['judged' if way == 'model' else way]} {n}" for way, n in ways.items() if way)

@@ -16,6 +16,7 @@ class Wording:
     excerpts: str
     sources: str
     skipped: str
+    caveats: str
     mark: str
     inference: str
     gap: str
@@ -59,6 +60,7 @@ WORDING: dict[Language, Wording] = {
         excerpts="資料からの抜粋",
         sources="出典",
         skipped="読めなかった資料",
+        caveats="読んだ資料についての注意",
         mark="【未確認】",
         inference="考察",
         gap="記載なし",
@@ -100,6 +102,7 @@ WORDING: dict[Language, Wording] = {
         excerpts="From the sources",
         sources="Sources",
         skipped="Could not be read",
+        caveats="Read with limitations",
         mark="(unverified) ",
         inference="inference",
         gap="not in sources",

@@ -113,7 +113,7 @@ def test_our_own_reports_verify_again(name, language, target):
         ],
         sources=[Source(1, target, "玉ねぎ [速報] 1/2")],
         claims=claims,
-        skipped=[Skipped("https://farm.example/gone", "HTTP 404")],
+        skipped=[Skipped("https://farm.example/gone", "HTTP 404"), Skipped("a.xlsx", "A sheet is hidden.", True)],
         notices=[WORDING[language].cut_short.format(reason="time"), WORDING[language].figures_differ],
     )
     again = verify_report(markdown_of(render_file(report, name), name), read)

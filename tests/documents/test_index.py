@@ -108,7 +108,7 @@ def test_a_file_keeps_its_date_place_and_notes(monkeypatch):
     monkeypatch.setattr(extract, "read_file", lambda *_: document)
     assert [(p.place, p.published) for p in search("鮭")] == [("sheet 港", "2024-04-01")]
     with opened() as local:
-        assert local.refresh() == [Skipped("docs/a.txt", "A sheet is hidden.")]
+        assert local.refresh() == [Skipped("docs/a.txt", "A sheet is hidden.", was_read=True)]
         assert local.document("docs/a.txt").notes == document.notes
 
 

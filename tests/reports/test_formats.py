@@ -37,7 +37,7 @@ def report_of(text="収穫量は240,000トンです。", title=f"統計{MARKUP}"
             Source(3, "https://unused.test/", "他"),
         ],
         claims=claims,
-        skipped=[Skipped("https://denied.test/", "HTTP 403")],
+        skipped=[Skipped("https://denied.test/", "HTTP 403"), Skipped("表.xlsx", "A sheet is hidden.", True)],
     )
 
 
@@ -56,6 +56,15 @@ def test_every_format_has_the_body_the_mark_and_the_cited_sources(extension):
         assert part in text
     assert "unused.test" not in text
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize("extension", [".txt", ".md", ".html", ".docx"])
+def test_a_file_that_was_read_in_part_is_not_listed_as_unread(extension):
+    unread, _, partly = (
+        text_of(report_of(), extension).partition("読めなかった資料")[2].partition("読んだ資料についての注意")
+    )
+
+    assert ("denied.test" in unread, "表.xlsx" in unread, "表.xlsx" in partly) == (True, False, True)
 
 
 def test_json_is_versioned_and_holds_the_quotes():

@@ -136,12 +136,13 @@ class _Shelf:
         digest = hashlib.sha256(everything.encode(errors="surrogatepass")).hexdigest()
         if not self._database.query("SELECT 1 FROM settled WHERE digest = ?", digest):
             self._update({name: f"{reader} {stamp}" for name, stamp in listing.stamps.items()}, digest, progress)
-        unreadable = self._database.query(
-            "SELECT name, problem FROM files WHERE problem IS NOT NULL "
-            "UNION ALL SELECT name, replace(notes, char(10), ' ') FROM files WHERE notes IS NOT NULL"
+        rows = self._database.query(
+            "SELECT name, problem, 0 FROM files WHERE problem IS NOT NULL "
+            "UNION ALL SELECT name, replace(notes, char(10), ' '), 1 FROM files WHERE notes IS NOT NULL"
         )
-        problems = listing.problems | {os.fsdecode(name): problem for name, problem in unreadable}
-        return [Skipped(self._url(name), problem) for name, problem in sorted(problems.items())]
+        skipped = [Skipped(self._url(name), problem) for name, problem in listing.problems.items()]
+        skipped += [Skipped(self._url(os.fsdecode(name)), reason, bool(was_read)) for name, reason, was_read in rows]
+        return sorted(skipped, key=lambda file: file.url)
 
     def files_with_tables(self) -> list[tuple[str, bytes]]:
         rows = self._database.query("SELECT name FROM files WHERE has_tables ORDER BY name")

@@ -38,8 +38,9 @@ class _Page:
         yield "</header>"
         yield from ("<article>", *self._body(), "</article>")
         yield from _section("sources", words.sources, "ul", map(_reference, parts.references(report)))
-        skipped = (f"<li>{escape(line)}</li>" for line in parts.skipped_lines(report))
-        yield from _section("skipped", words.skipped, "ul", skipped)
+        for heading, lines in parts.skipped_lists(report).items():
+            name = "skipped" if heading == words.skipped else "caveats"
+            yield from _section(name, heading, "ul", (f"<li>{escape(line)}</li>" for line in lines))
         if tally := parts.tally(report):
             yield f"<footer>{escape(tally)}</footer>"
         if quotes := _section("quotes", words.appendix, "ol", map(_proof, self._proofs.values())):

@@ -133,9 +133,18 @@ def separator(title: str, url: str) -> str:
     return "" if not title else " " if is_web_address(url) else " — "
 
 
-def skipped_lines(report: Report) -> list[str]:
-    lines = [(one_line(item.url), one_line(item.reason)) for item in report.skipped]
+def skipped_lines(report: Report, *, was_read: bool | None = None) -> list[str]:
+    lines = [
+        (one_line(each.url), one_line(each.reason)) for each in report.skipped if was_read in (None, each.was_read)
+    ]
     return [reason if url in reason else f"{url}: {reason}" for url, reason in lines]
+
+
+def skipped_lists(report: Report) -> dict[str, list[str]]:
+    """By heading: what was not read, and what was read only in part."""
+    words = WORDING[report.language]
+    lists = {words.skipped: skipped_lines(report, was_read=False), words.caveats: skipped_lines(report, was_read=True)}
+    return {heading: lines for heading, lines in lists.items() if lines}
 
 
 def how_checked(claim: Claim, words: Wording) -> str:

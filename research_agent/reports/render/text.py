@@ -65,9 +65,9 @@ def _lay_out(report: Report, style: _Style) -> str:
             for n, title, url, details in references
         )
         chunks += [style.heading(words.sources, 2), style.line_break.join(lines)]
-    if skipped := parts.skipped_lines(report):
+    for title, skipped in parts.skipped_lists(report).items():
         # Under the source list, these are not taken for claims.
-        heading = style.heading(words.skipped, 3 if references else 2)
+        heading = style.heading(title, 3 if references else 2)
         chunks += [heading, "\n".join(f"- {escape(line)}" for line in skipped)]
     if tally := parts.tally(report):
         chunks.append(f"> {tally}")

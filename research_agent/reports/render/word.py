@@ -172,10 +172,10 @@ class _WordReport:
                 line.add_run(url)
             line.add_run(details)
             self._bookmark(line, f"_source{n}")
-        if skipped := parts.skipped_lines(self._report):
-            self._add("Heading 2" if references else "Heading 1", self._words.skipped)
-        for text in skipped:
-            self._add("Source", text)
+        for heading, skipped in parts.skipped_lists(self._report).items():
+            self._add("Heading 2" if references else "Heading 1", heading)
+            for text in skipped:
+                self._add("Source", text)
         if tally := parts.tally(self._report):
             self._add("Notice", tally)
 

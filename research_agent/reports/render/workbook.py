@@ -54,8 +54,7 @@ def as_xlsx(report: Report) -> bytes:
         if parts.is_web_address(reference.url):
             cell = sheet.cell(row, 3)
             cell.hyperlink, cell.font = reference.url, Font(color="0B5CAD", underline="single")
-    skipped = parts.skipped_lines(report)
-    _add_notes(sheet, [words.skipped, *skipped] if skipped else [])
+    _add_notes(sheet, [line for heading, lines in parts.skipped_lists(report).items() for line in (heading, *lines)])
     return saved(book)
 
 

@@ -56,7 +56,7 @@ def _line_key(line: str) -> str:
 
 def _closing_headings(report: Report) -> set[str]:
     words = WORDING[report.language]
-    return {key_of(heading) for heading in (words.sources, words.skipped, words.appendix)}
+    return {key_of(heading) for heading in (words.sources, words.skipped, words.caveats, words.appendix)}
 
 
 def _closing_lines(markdown: str, report: Report) -> set[str]:
