@@ -21,7 +21,7 @@ _MAX_HITS = 2000
 _MAX_OCCURRENCES = 50
 _DATELINE_WITHIN, _DATELINE_CHARS = 8, 80
 _HEADING = re.compile(r"(#{1,6})\s+")
-_NOTE_MARK = re.compile(r"\[(?:\d{1,3}|注釈? ?\d{1,3}|[a-z]|要出典|citation needed)\]")
+NOTE_MARK = re.compile(r"\[(?:\d{1,3}|注釈? ?\d{1,3}|[a-z]|要出典|citation needed)\]")
 _UNQUOTED = re.compile(r"[*`\"'“”‘’。]|\.(?!\d)")
 _BULLET = re.compile(r"^(?:[-*+]\s|[・●■])\s*")
 
@@ -43,7 +43,7 @@ class Unit:
 
     @functools.cached_property
     def terms(self) -> list[Term]:
-        return terms_of(_NOTE_MARK.sub("", self.labelled or self.text))
+        return terms_of(NOTE_MARK.sub("", self.labelled or self.text))
 
     @functools.cached_property
     def by_feature(self) -> dict[str, list[Term]]:
@@ -164,4 +164,4 @@ def _is_dateline(line: str) -> bool:
 
 def _bare(text: str) -> str:
     """What is compared of a copy or a quote. Full stops go, so that one may run over several sentences."""
-    return _UNQUOTED.sub("", squash(_NOTE_MARK.sub("", _BULLET.sub("", text)))).strip("|")
+    return _UNQUOTED.sub("", squash(NOTE_MARK.sub("", _BULLET.sub("", text)))).strip("|")

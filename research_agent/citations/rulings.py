@@ -25,9 +25,9 @@ date, place, item of a list, direction, cause, negation, who said or did it) dif
 estimate or opinion is given as established. Compare detail by detail: most errors are a single word.
 - "calculation": it gives a figure computed from figures in the sources. Quote those, and give the arithmetic in \
 plain full numbers as "expression", such as "(1200-900)/900*100" (a list if there are several).
-- "inference": it is only the writer's own reasoning, assessment, advice, caveat or signposting, and needs no source. \
-It may name things that the report deals with in order to rank or compare them. What the sources themselves say is a \
-fact, and so is a claim that states or presumes a checkable detail that they lack or contradict.
+- "inference": it is only the writer's own reasoning, assessment, advice, signposting or remark on its sources, and \
+needs no source. It may name things that the report deals with in order to rank or compare them. What the sources \
+themselves say is a fact, and so is a claim that states or presumes a checkable detail that they lack or contradict.
 - "gap": it only says that the sources do not cover something. If they do, it is a fact, and not supported.
 
 Reply with a JSON array only, one entry a line, for every claim. Leave out "kind" for a fact:
@@ -37,10 +37,6 @@ Reply with a JSON array only, one entry a line, for every claim. Leave out "kind
 {"id":4,"kind":"gap"}]
 "quote": for each source sentence, title or table row that the claim needs, from every source that it needs, a few \
 words that locate it (about 5, or 12 Japanese characters), unbroken, copied exactly and untranslated.
-"why": "contradicted", "reason": "..."},
-{"id": 3, "kind": "inference", "supported": false}]
-"quote": for each source sentence or table row that the claim needs, from every source that it needs, a short \
-unbroken stretch (about 8 words, or 20 Japanese characters) copied exactly and untranslated.
 "why": "contradicted", "partial" (a detail is missing) or "silent" (nothing on it).
 "reason": a few words in the claim's language on what is wrong and what the source says, without source numbers."""
 _SHORT_INSTRUCTIONS = """\

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from research_agent.citations.alignment import likely_units
 from research_agent.citations.claims import Cited
-from research_agent.citations.page import Page, Unit
+from research_agent.citations.page import NOTE_MARK, Page, Unit
 from research_agent.citations.terms import Term, terms_of
 from research_agent.text.plain import language_of, shorten
 
@@ -76,7 +76,7 @@ def excerpt(page: Page, shown: Collection[Unit]) -> str:
     lines, last = [inert(shorten(page.title.text, _UNIT_CHARS))], None
     lines[0] += f" (published {page.published})" if page.published else ""
     for unit in sorted((unit for unit in shown if unit.url == page.url and unit.index >= 0), key=lambda u: u.index):
-        text = inert(shorten(unit.text, _UNIT_CHARS))
+        text = inert(shorten(NOTE_MARK.sub("", unit.text), _UNIT_CHARS))
         follows = unit.index == (last.index + 1 if last else 0)
         if follows and last and last.paragraph == unit.paragraph and not text.startswith("|"):
             lines[-1] += f" {text}" if text[:1].isascii() else text
