@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Language = Literal["ja", "en"]
+from research_agent.choices import EFFORTS as EFFORTS
+from research_agent.choices import STYLES as STYLES
+from research_agent.choices import Depth as Depth
+from research_agent.choices import Language as Language
+
 Status = Literal["done", "partial", "failed"]
 Verdict = Literal["supported", "unsupported", "unreadable", "uncited"]
 ClaimKind = Literal["fact", "calculation", "inference", "gap"]
 CheckedBy = Literal["copy", "model", "rules"]
-Depth = Literal["quick", "standard", "deep"]
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
-STYLES = ("structured-chat", "react", "tools", "self-ask", "docstore")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,7 +12,6 @@ from research_agent.cli.output import json_option, note, say, say_json
 from research_agent.cli.running import open_runner, status_name, tell
 from research_agent.i18n import tr
 from research_agent.text.plain import shorten
-from research_agent.types import Status
 
 if TYPE_CHECKING:
     from research_agent.app.batch import Line
@@ -65,7 +64,8 @@ def command(file: Path, jobs: int, again: bool, as_json: bool, **flags: Any) -> 
     rows.sort(key=lambda row: row["line"])
     say_json(rows) if as_json else _print(rows)
     statuses = Counter(row["status"] for row in rows)
-    note(tr("{done} done, {partial} partial, {failed} failed", **{each: statuses[each] for each in get_args(Status)}))
+    counts = {each: statuses[each] for each in ("done", "partial", "failed")}
+    note(tr("{done} done, {partial} partial, {failed} failed", **counts))
     if interrupted:
         note(tr("Interrupted, with {n} not started. The same command goes on from here.", n=len(lines) - len(rows)))
         return 130

@@ -16,7 +16,6 @@ from research_agent.cli.language import choose_language, translate_help
 from research_agent.cli.output import note, say_json
 from research_agent.errors import BudgetError, ToolError, UserError, exit_code_of
 from research_agent.i18n import tr
-from research_agent.types import Result
 
 COMMANDS = (
     "run",
@@ -79,6 +78,8 @@ def invoke(arguments: Sequence[str]) -> int:
     else:
         return status if isinstance(status, int) else 0
     if "--json" in arguments:
+        from research_agent.types import Result
+
         is_a_run = arguments[0] in ("run", "research", "revise") or " ".join(arguments[:2]) in (
             "runs show",
             "runs resume",

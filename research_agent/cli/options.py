@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from research_agent.types import EFFORTS, STYLES
+from research_agent.choices import EFFORTS, STYLES
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,10 +9,10 @@ from research_agent.cli.output import json_option, note, say, say_json
 from research_agent.documents.readers.limits import MissingExtraError
 from research_agent.errors import SetupError, ToolError
 from research_agent.i18n import tr
-from research_agent.types import Document
 
 if TYPE_CHECKING:
     from research_agent.settings import Settings
+    from research_agent.types import Document
 
 
 @click.command("read")
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 def command(source: str, fresh: bool, as_json: bool) -> None:
     """Print the whole text that the agent would read."""
     from research_agent.settings import load_settings
+    from research_agent.types import Document
 
     settings = load_settings()
     try:
@@ -41,7 +42,7 @@ def command(source: str, fresh: bool, as_json: bool) -> None:
         note(unread)
 
 
-def _read(source: str, fresh: bool, settings: "Settings") -> Document:
+def _read(source: str, fresh: bool, settings: "Settings") -> "Document":
     import os.path
 
     from research_agent.text.urls import clean_url

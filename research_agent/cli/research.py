@@ -4,11 +4,11 @@ from typing import Any, BinaryIO, get_args
 
 import click
 
+from research_agent.choices import Depth
 from research_agent.cli.options import report_options
 from research_agent.cli.output import json_option
 from research_agent.cli.running import open_runner, show, terminal
 from research_agent.errors import ToolError
-from research_agent.types import Depth
 
 _OWN_OPTIONS = ("depth", "language", "length", "reader", "sites", "exclude_sites", "since", "plan_only")
 

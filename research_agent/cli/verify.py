@@ -3,13 +3,15 @@
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from research_agent.cli.output import json_option, note, say, say_json, table
 from research_agent.i18n import tr
-from research_agent.types import Claim
+
+if TYPE_CHECKING:
+    from research_agent.types import Claim
 
 _WORDS = {
     "ja": {
@@ -95,7 +97,7 @@ def command(report: Path, output: str | None, no_model: bool, as_json: bool, **s
         click.get_current_context().exit(3)
 
 
-def _table(claims: list[Claim]) -> str:
+def _table(claims: list["Claim"]) -> str:
     from research_agent.text.plain import language_of, shorten
 
     words = _WORDS[language_of(" ".join(claim.text for claim in claims[:100]))]

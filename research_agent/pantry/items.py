@@ -4,11 +4,11 @@ import dataclasses
 import unicodedata
 from dataclasses import dataclass
 
+from research_agent.choices import Language
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 from research_agent.pantry.amounts import Amount, Quantity, amount_of, converted, known_unit
 from research_agent.text.plain import printable, shorten, squash
-from research_agent.types import Language
 
 MAX_FIELD_CHARS = 1000
 

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
 
+from research_agent.choices import EFFORTS, STYLES
 from research_agent.errors import SetupError, ToolError, reason_of
 from research_agent.i18n import tr
 from research_agent.locations import APP_NAME, DOTENV, config_path
@@ -19,7 +20,6 @@ from research_agent.settings import parse
 from research_agent.settings.providers import OPENAI_URL, PROVIDERS, Endpoint
 from research_agent.settings.slips import PREFIX, Slip, find_slips
 from research_agent.text.plain import decode
-from research_agent.types import EFFORTS, STYLES
 
 SEARCH_PROVIDERS = ("serpapi", "brave", "tavily", "searxng", "keyless")
 CONFIG_VERSION = 1

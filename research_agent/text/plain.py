@@ -5,9 +5,9 @@ import re
 import unicodedata
 from pathlib import Path
 
+from research_agent.choices import Language
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
-from research_agent.types import Language
 
 _PAGE_ENCODINGS = ("utf_8", "cp932", "euc_jis_2004", "iso2022_jp", "utf_16")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

@@ -116,7 +116,7 @@ def test_help_does_not_load_the_settings():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
 
     assert "research_agent.cli.pantry" in loaded
-    assert "research_agent.settings" not in loaded
+    assert {"research_agent.settings", "research_agent.types"}.isdisjoint(loaded)
 
 
 def test_the_model_is_told_the_same_in_either_language(cli, model, monkeypatch):
