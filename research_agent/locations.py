@@ -1,4 +1,4 @@
-"""Where the settings files are. Apart from `settings`, so that `--help` need not load that."""
+"""Where settings are read from. Apart from `settings`, so that `--help` need not load that."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 APP_NAME = "research-agent"
+PREFIX = "RESEARCH_AGENT_"  # of our environment variables
 DOTENV = Path(".env")
 
 

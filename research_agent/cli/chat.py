@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from research_agent.settings import Settings
 
 _GOODBYES = ("exit", "quit", "/exit", "/quit", "終了")
+_CALLS_FOR_HELP = ("help", "ヘルプ", "使い方")
 _RUNS_TO_LOOK_BACK = 500
 
 
@@ -40,7 +41,7 @@ def command(session: str | None, **flags: Any) -> None:
             try:
                 if word == "/undo":
                     say(_undo_last(runner, session))
-                elif (
+                elif word in map(squash, _CALLS_FOR_HELP) or (
                     word.startswith("/")
                     and (word[1:].isalpha() or word == "/?")
                     and word.isascii()
@@ -49,7 +50,7 @@ def command(session: str | None, **flags: Any) -> None:
                     say(_help())
                 elif word:
                     start = functools.partial(runner.run, line, terminal(), session=session, brief=True)
-                    show(start, line, as_json=False)
+                    show(start, line, as_json=False, brief=True)
             except (UserError, ToolError) as error:
                 note(tr("Error: {problem}", problem=error))
 

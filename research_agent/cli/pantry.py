@@ -32,6 +32,13 @@ def _name(context: click.Context, parameter: click.Parameter, words: tuple[str, 
     return " ".join(words)
 
 
+def _name_before_count(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
+    """Given one word, click takes it for the count and would report the name as missing."""
+    if not words:
+        raise click.UsageError(tr("Give the food and how much of it, as in `pantry use 卵 2`."), context)
+    return _name(context, parameter, words)
+
+
 _name_argument = click.argument("name", nargs=-1, required=True, metavar="WORD...", callback=_name)
 _unit_option = click.option("--unit", help="単位, such as kg or パック.")
 _minimum_option = click.option(
@@ -88,7 +95,7 @@ def add(
 
 
 @command.command()
-@_name_argument
+@click.argument("name", nargs=-1, metavar="WORD...", callback=_name_before_count)
 @click.argument("count", callback=_quantity)
 @json_option
 def use(name: str, count: "Quantity", as_json: bool) -> None:

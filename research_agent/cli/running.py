@@ -63,7 +63,7 @@ def terminal() -> "Watcher":
     return Watcher(tell, draft if sys.stderr.isatty() else None, approve, can_ask)
 
 
-def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
+def show(start: Callable[[], "Result"], task: str, as_json: bool, *, brief: bool = False) -> int:
     """Run, print the result and its receipt, and return the exit status."""
     from research_agent.app.runner import Interrupted
     from research_agent.runs.receipt import receipt
@@ -78,7 +78,9 @@ def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
         elif result.answer:
             say(result.answer)
     finally:
-        tell(f"\n{receipt(result, language_of(task))}")
+        if _needs_a_receipt(result, brief):
+            has_words = any(map(str.isalpha, task))  # a bare "2" is in no language
+            tell(f"\n{receipt(result, language_of(task if has_words else result.answer))}")
     if result.error:
         is_failure = result.status == "failed"
         tell(
@@ -87,3 +89,11 @@ def show(start: Callable[[], "Result"], task: str, as_json: bool) -> int:
     if result.can_resume:
         tell(tr("To go on: research-agent runs resume {id}", id=result.run_id))
     return result.exit_code
+
+
+def _needs_a_receipt(result: "Result", brief: bool) -> bool:
+    """With no model, a question back did nothing, and a `brief` answer is code's own and lists its changes."""
+    if result.usage.model_calls or result.files or result.claims or result.skipped:
+        return True
+    asks_back = result.exit_code == 2 and not result.pantry_changes
+    return not (asks_back or (brief and not result.error))

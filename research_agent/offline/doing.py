@@ -8,7 +8,13 @@ import msgspec
 
 from research_agent.errors import exit_code_of
 from research_agent.offline.destination import Destination
-from research_agent.offline.forecast import ForecastRequest, WhichPlaceError, answer_forecast, complete_request
+from research_agent.offline.forecast import (
+    ForecastRequest,
+    WhichPlaceError,
+    answer_forecast,
+    complete_request,
+    follow_up,
+)
 from research_agent.offline.lookup import Lookup
 from research_agent.offline.pantry_grammar import PantryRequest, read_pantry_talk
 from research_agent.offline.reading import Understood, read_request
@@ -38,7 +44,7 @@ _NOTICE = {
 
 @dataclass(frozen=True)
 class _OpenQuestion:
-    """What was asked back of `who`, as the session keeps it for one turn."""
+    """What was asked back of `who`, as the session keeps it for one turn. An `answered` forecast may be followed up."""
 
     who: str
     at: float
@@ -46,6 +52,7 @@ class _OpenQuestion:
     pantry: PantryRequest | None = None
     forecast: ForecastRequest | None = None
     destination: Destination | None = None
+    answered: ForecastRequest | None = None
 
 
 @dataclass
@@ -78,7 +85,10 @@ class Doer:
             return None
         if talk := read_pantry_talk(task, asked.pantry):
             return (Understood(talk), asked.language) if asked.pantry and talk != read_pantry_talk(task) else None
-        request = asked.forecast and complete_request(asked.forecast, task, self.weather())
+        if asked.answered:
+            request = follow_up(asked.answered, task, self.weather())
+        else:
+            request = asked.forecast and complete_request(asked.forecast, task, self.weather())
         return (Understood(request, asked.destination), asked.language) if request else None
 
     def _ask(self, language: Language, **about: Any) -> None:
@@ -107,11 +117,13 @@ class Doer:
             return Deliverable(answer.text, sources=answer.sources, answer=answer.text)
 
         try:
-            return self.toolbox.do_alone("weather", {"place": "、".join(request.places) or request.text}, look_up)
+            ending = self.toolbox.do_alone("weather", {"place": "、".join(request.places) or request.text}, look_up)
         except WhichPlaceError as question:
             self._ask(language, forecast=request, destination=to)
             answer, error = (str(question), None) if brief else ("", str(question))
             return Ending("failed", answer, error, exit_code_of(question), choices=question.choices)
+        self._ask(language, answered=request)
+        return ending
 
     def _report(self, lookup: Lookup, to: Destination | None, task: str) -> Ending:
         # A bare URL leaves the language to its page.

@@ -66,11 +66,15 @@ _ALSO = re.compile("(?:天気|予報|気温)も")
 _PREFECTURE = re.compile(
     "(?:{})[都府県]?".format("|".join(name.rstrip("府県") + "?" for name, _ in PREFECTURES.values()))
 )
+_FOLLOW_UP = re.compile(
+    r"(?:じゃあ|では|それじゃあ?)?[、 ]?(.+?)(?:は|だと)(?:どう)?\??|(?:and|(?:what|how) about) (?:in )?(.+?)\??",
+    re.IGNORECASE,
+)
 _WORDS = {
     "ambiguous": ("「{}」はどこですか？", "Which {} do you mean?"),
     "unknown": (
-        "「{}」という場所が分かりませんでした。どこの天気ですか？",
-        "I know no place called {} in Japan. Which place?",
+        "「{}」という場所は見つかりませんでした。天気が分かるのは日本国内だけです。",
+        "I know no place called {}. Forecasts cover only Japan.",
     ),
     "missing": ("どこの天気ですか？", "Which place is the weather for?"),
     "choices": ("候補: {}", "Choices: {}"),
@@ -152,6 +156,17 @@ def complete_request(request: ForecastRequest, reply: str, weather: "Weather") -
     if not place and weather.knows(answer, districts=is_clear):
         place = answer
     return replace(request, places=tuple(place if name == unclear else name for name in names)) if place else None
+
+
+def follow_up(answered: ForecastRequest, reply: str, weather: "Weather") -> ForecastRequest | None:
+    """`answered` for another place or time, if that is all that `reply` gives: 横浜は？, 明後日は？"""
+    found = len(reply) <= MAX_QUESTION_LENGTH and _FOLLOW_UP.fullmatch(_plain(reply))
+    if not found:
+        return None
+    subject = found[1] or found[2]
+    if re.fullmatch("T[Tn_]*", kinds_of(words_of(subject))):
+        return ForecastRequest(subject, places=tuple(_mentions(answered, weather).names))
+    return replace(answered, places=(subject,)) if weather.knows(subject, districts=False) else None
 
 
 def answer_forecast(

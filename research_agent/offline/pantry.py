@@ -25,6 +25,7 @@ _COMMANDS = {
     "buy": "pantry add {name} {count}",
     "increase": "pantry add {name} {count}",
     "set": "pantry set {name} --amount {count}",
+    "date": "pantry set {name} --expires-on {date}",
     "move": "pantry set {name} --location {place}",
     "remove": "pantry remove {name}",
     "want": "shopping add {name}",
@@ -162,7 +163,10 @@ class _Talk:
                 f"{name}の在庫は「{left}」です。同じ単位で書いてください。", f"{name} stands at {left}; use that unit."
             )
         except ToolError:
-            return self._refusal("その数量や名前は記録できません。", "That amount or name cannot be stored.")
+            return self._refusal(
+                "その数量や名前、日付は記録できません。",
+                "That amount, name or date cannot be stored.",
+            )
         if not changes:
             return PantryReply(self._say("すでに買い物リストにあります。", "It is on the shopping list already."))
         lines = bullets([change_line(change, self._language) for change in changes], self._language)
@@ -200,6 +204,8 @@ class _Talk:
                 self._add(portion, named)
             case "set":
                 pantry.edit(name, amount=Quantity(amount, portion.unit))
+            case "date":
+                pantry.edit(name, expires_on=self._request.expires_on)
             case "move":
                 pantry.edit(name, location=self._request.place)
             case "remove":
@@ -225,13 +231,15 @@ class _Talk:
             raise SeveralItemsError(named)
         places = {item.location for item in named}
         place = place or (places.pop() if len(places) == 1 else "")
-        self._pantry.buy(named[0].product if named else portion.name, amount, unit=unit, location=place)
+        product = named[0].product if named else portion.name
+        self._pantry.buy(product, amount, unit=unit, location=place, expires_on=self._request.expires_on)
 
     def _how_many(self) -> PantryReply:
         name = self._request.portions[self._at].name
         unit = next((item.unit for item in self._pantry.named(name)), "")
         counts = {"g": (100, 200, 300), "ml": (100, 200, 500)}.get(unit, (1, 2, 3))
-        reply = self._refusal(f"{name}はいくつですか？", f"How many {name}?", is_question=True)
+        how, how_en = ("どのくらい", "much") if unit in ("g", "kg", "ml", "L") else ("いくつ", "many")
+        reply = self._refusal(f"{name}は{how}ですか？", f"How {how_en} {name}?", is_question=True)
         choices = tuple(str(Quantity(count, unit)) for count in counts)
         return replace(reply, choices=choices, asked=replace(self._request, open_portion=self._at))
 
@@ -276,6 +284,7 @@ class _Talk:
         portion = self._request.portions[self._at]
         count = "COUNT" if portion.amount is None else str(Quantity(portion.amount, portion.unit))
         values = {"name": name or portion.name, "count": count, "place": self._request.place}
+        values["date"] = self._request.expires_on
         # shlex would quote every Japanese word.
         quoted = {key: text if text.replace(".", "").isalnum() else shlex.quote(text) for key, text in values.items()}
         return _COMMANDS[self._request.kind].format(**quoted)

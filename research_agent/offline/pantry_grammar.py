@@ -22,7 +22,7 @@ _NOUNS = ("名詞", "接頭辞", "接尾辞")
 
 Kind = Literal[
     "list", "ask", "expiring", "shopping", "history", "undo",
-    "use", "finish", "buy", "increase", "set", "move", "remove", "want", "unwant", "unclear",
+    "use", "finish", "buy", "increase", "set", "date", "move", "remove", "want", "unwant", "unclear",
 ]  # fmt: skip
 
 
@@ -55,6 +55,7 @@ class PantryRequest:
     place: str = ""
     open_portion: int | None = None
     options: tuple[Option, ...] = ()
+    expires_on: str = ""
 
 
 _SPELT_NUMBERS = {"ひとつ": "1つ", "ふたつ": "2つ", "みっつ": "3つ", "よっつ": "4つ", "いつつ": "5つ"}
@@ -81,6 +82,7 @@ _NAMES, _FOODS = "(?P<names>.+?)", "(?P<foods>.+?)"
 _ANY_LEFT = rf"(?:[はがも]|って)? ?(?:{_IS_THERE}|あと(?:いくつ|何(?:{UNIT_PATTERN}))\??)"
 _LIST = "(?:お?買い?物(?:リスト|メモ)?|買うもの|買う物)"
 _WHEN = "(?:(?:今日|きょう|さっき|昨日|きのう|今朝|いま|今)[は、 ]*)?"
+_BEST_BEFORE = r"(?:賞味|消費)?期限[はを:]? ?(?P<date>\d[\d年月日/.-]{2,10})(?:まで)?"
 _WE = "(?:(?:i|we)(?: just|'ve| have)? )?"
 _HOUSE = r"(?:the|my|our) (?:pantry|stock|inventory)"
 _EN_LIST = "(?:the |my |our )?(?:shopping|grocery) list"
@@ -124,7 +126,8 @@ _DELETE = f"(?:削除(?:して{_PLEASE})?|(?:消|外)して{_PLEASE})"
 # The first that matches the whole sentence counts. `foods` has counts, and `names` has none.
 _SENTENCES: dict[Kind, list[str]] = {
     "undo": [
-        f"(?:(?:今|いま|さっき)のを?)?(?:取り?消し?|とりけし|(?:取り消|元に戻|もとに戻)(?:す|して{_PLEASE}))",
+        "(?:やっぱり?[、 ]?)?(?:(?:今|いま|さっき)のを?)?"
+        f"(?:取り?消し?|とりけし|(?:取り消|元に戻|もとに戻)(?:す|して{_PLEASE}))",
         "/?undo(?: that)?",
     ],
     "list": [
@@ -134,7 +137,7 @@ _SENTENCES: dict[Kind, list[str]] = {
         r"what do (?:i|we) have\??",
     ],
     "expiring": [
-        "(?:今[日週]の)?(?:賞味|消費)?期限(?:切れ|間近|[がの](?:近い|切れそうな?|切れた|切れる))?(?:の|もの|物|食品|食材)?"
+        "(?:今[日週]の)?(?:賞味|消費)?期限(?:切れ|間近|[がの]?(?:近い|切れそうな?|切れた|切れる))?(?:の|もの|物|食品|食材)?"
         f"(?:{_SHOW}|[はが]?{_IS_THERE})",
         r"(?:what(?:'s| is)? )?(?:expiring|expires|expired)(?: soon| first)?\??",
     ],
@@ -147,7 +150,7 @@ _SENTENCES: dict[Kind, list[str]] = {
     "want": [
         f"{_NAMES}[をも]? ?{_LIST}[にへ] ?{_ADD}?",
         f"{_LIST}[にへ] ?{_NAMES}[をも]? ?{_ADD}",
-        f"{_NAMES}[をも]? ?買って(?:きて|来て|おいて){_PLEASE}",
+        f"{_NAMES}[をも]? ?買っ(?:てきて|て来て|ておいて|といて){_PLEASE}",
         f"(?:add|put) {_NAMES} (?:to|on) {_EN_LIST}",
     ],
     "unwant": [
@@ -167,6 +170,7 @@ _SENTENCES: dict[Kind, list[str]] = {
     "buy": [
         f"{_WHEN}{_PLACE}に{_FOODS} ?{_CAME}",
         f"{_WHEN}{_FOODS} ?{_CAME}",
+        f"{_WHEN}{_FOODS} ?{_CAME}[、。, ]+{_BEST_BEFORE}(?:です|だよ)?",
         f"{_WE}bought {_FOODS}",
         f"add {_FOODS} to {_HOUSE}",
     ],
@@ -180,6 +184,7 @@ _SENTENCES: dict[Kind, list[str]] = {
         f"{_NAMES}[はのが]? ?(?:残り|のこり|あと)は? ?(?P<count>{_COUNT})(?:です|だよ|になった|になりました)?",
         f"{_NAMES}(?:の在庫|の数)?を ?(?P<count>{_COUNT}|{_NUMBER})に(?:変更)?して{_PLEASE}",
     ],
+    "date": [f"{_NAMES}の{_BEST_BEFORE}(?:です|だよ|に(?:変更)?して{_PLEASE})?"],
     "ask": [
         rf"{_PLACE}(?:の中)?には?(?:何|なに)が?(?:{_IS_THERE}|入って(?:い?る|い?ます)\??)",
         f"{_PLACE}の中身?{_SHOW}",
@@ -285,9 +290,9 @@ def _request(kind: Kind, language: Language, found: re.Match[str]) -> PantryRequ
     is_loose = kind == "ask" or (kind in ("use", "buy") and all(each.amount is None for each in portions))
     if is_loose and language == "ja" and any(_has_a_case(each.name) for each in portions):
         return None
-    if (subject and not portions) or (kind == "set" and len(portions) > 1):
+    if (subject and not portions) or ((kind == "set" or "date" in parts) and len(portions) > 1):
         return None
-    return PantryRequest(kind, language, tuple(portions), place)
+    return PantryRequest(kind, language, tuple(portions), place, expires_on=parts.get("date", ""))
 
 
 def _portions(text: str) -> list[Portion]:
@@ -298,8 +303,12 @@ def _portions(text: str) -> list[Portion]:
             return []
         portions.append(Portion(found["name"].removesuffix("の在庫"), *count))
         at = found.end()
+    if portions and at < len(text):  # 牛乳2本とパン: the last has no count, and it will be asked for
+        last = text[at:].removesuffix("を").strip()
+        is_listed = text[:at].rstrip().endswith(("と", "、", ",")) and last and could_be_a_food(last)
+        return [*portions, Portion(last)] if is_listed else []
     if portions:
-        return portions if at == len(text) else []
+        return portions
     return [Portion(name) for name in _names(re.sub("[をがは]$", "", text), "ja")]
 
 

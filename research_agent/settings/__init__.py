@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from io import StringIO
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote_plus, urlsplit
 from zoneinfo import ZoneInfo
 
@@ -15,11 +15,13 @@ from platformdirs import user_data_path
 from research_agent.choices import EFFORTS, STYLES
 from research_agent.errors import SetupError, ToolError, reason_of
 from research_agent.i18n import tr
-from research_agent.locations import APP_NAME, DOTENV, config_path
+from research_agent.locations import APP_NAME, DOTENV, PREFIX, config_path
 from research_agent.settings import parse
 from research_agent.settings.providers import OPENAI_URL, PROVIDERS, Endpoint
-from research_agent.settings.slips import PREFIX, Slip, find_slips
 from research_agent.text.plain import decode
+
+if TYPE_CHECKING:
+    from research_agent.settings.slips import Slip
 
 SEARCH_PROVIDERS = ("serpapi", "brave", "tavily", "searxng", "keyless")
 CONFIG_VERSION = 1
@@ -202,8 +204,10 @@ def load_settings(**flags: Any) -> Settings:
     return settings
 
 
-def dotenv_slips() -> list[Slip]:
+def dotenv_slips() -> list["Slip"]:
     """The lines of `.env` that seem meant for us, and set nothing."""
+    from research_agent.settings.slips import find_slips
+
     if not DOTENV.is_file():
         return []
     text = _read_text(DOTENV)

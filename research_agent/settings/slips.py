@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
-PREFIX = "RESEARCH_AGENT_"
+from research_agent.locations import PREFIX
+
 _NAME = re.compile(r"\W*?(?:export\s+|setx?\s+|env:)?([A-Z][A-Z0-9_-]{0,80})", re.IGNORECASE)
 _ALIKE = 0.88
 

@@ -55,7 +55,7 @@ class Toolbox:
 
     def call_alone(self, call: Call) -> Ending:
         """The ending of a run that is this one call."""
-        (outcome,) = self.call_all("tool:1", [call])
+        outcome = self._finish(call, self._start("tool:1.0", call), tells_failure=False)
         if outcome.error:
             raise outcome.error
         return ending_of(outcome.observation)
@@ -126,13 +126,14 @@ class Toolbox:
             return None
         return tr("Not done: the user has not approved it (--yes would). {concern}", concern=concern)
 
-    def _finish(self, call: Call, future: Future[Observation]) -> Outcome:
+    def _finish(self, call: Call, future: Future[Observation], *, tells_failure: bool = True) -> Outcome:
         effect = Effect.READ if call.problem else self.tools[call.tool].effect
         try:
             observation = self._run.wait(future, HANDOVER_SECONDS if effect is Effect.WRITE else 0)
         except ToolError as error:
             problem = self._run.journal.settings.redact(str(error))
-            self._run.watcher.note(f"  ! {shorten(' '.join(problem.split()), 240)}")
+            if tells_failure:
+                self._run.watcher.note(f"  ! {shorten(' '.join(problem.split()), 240)}")
             return Outcome(call, Observation(f"Error: {in_english(problem)}"), error)
         self._seen.add(observation)
         self.done.append((effect, outcome := Outcome(call, observation)))

@@ -42,11 +42,14 @@ class UnknownPlaceError(ToolError):
     """`choices` are the places with a near name."""
 
     def __init__(self, name: str, choices: list[str]) -> None:
-        shown = repr(shorten(name, 40))
+        shown = shorten(name, 40)
         super().__init__(
-            tr("No place called {name} is known. Did you mean {near}?", name=shown, near=", ".join(choices))
+            tr("No place called {name!r} is known in Japan. Did you mean {near}?", name=shown, near=", ".join(choices))
             if choices
-            else tr("No place called {name} is known. Give a city, town, village or postcode in Japan.", name=shown)
+            else tr(
+                "No place called {name!r} is known. Only Japan is covered: give a city or postcode.",
+                name=shown,
+            )
         )
         self.name, self.choices = name, choices
 

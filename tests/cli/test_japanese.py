@@ -86,6 +86,8 @@ def test_english_comes_back_in_the_same_process(cli, monkeypatch):
     ("arguments", "said"),
     [
         (["pantry", "lst"], "もしかして: 'list'"),
+        (["wether"], "もしかして: 'weather'"),
+        (["pantry", "use", "卵"], "食品と数量"),
         (["run"], "引数がありません"),
         (["run", "a", "b"], "余分な引数があります（b）"),
         (["run", "a", "--agent", "x"], "「x」は使えません"),

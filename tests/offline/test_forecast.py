@@ -1,6 +1,8 @@
 """Questions about the weather, with no model."""
 
 import contextlib
+import io
+import re
 from datetime import datetime
 
 import pytest
@@ -234,3 +236,28 @@ def test_any_text_gives_a_credited_answer_or_a_clear_error(weather, text):
     with contextlib.suppress(ToolError):
         if request := read_forecast_request(f"{text}の天気"):
             assert "出典：気象庁" in answer_forecast(request, weather, "ja", brief=True).text
+
+
+def chat(cli, monkeypatch, *lines):
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines)))
+    return cli("chat")
+
+
+def test_a_chat_follows_up_with_another_place_or_day(cli, weather, web, monkeypatch):
+    shown = chat(cli, monkeypatch, "天気", "明日は？", "横浜は？", "じゃあ今日は？").out
+
+    _, *answers = re.split(r"^(\S+)の天気$", shown, flags=re.MULTILINE)
+    assert answers[::2] == ["北海道帯広市", "北海道帯広市", "神奈川県横浜市", "神奈川県横浜市"]
+    assert [text.split()[0] for text in answers[3::2]] == ["明日", "明日", "今日"]
+    assert not web.queries
+
+
+def test_what_is_no_place_or_time_is_no_follow_up(cli, weather, web, monkeypatch):
+    chat(cli, monkeypatch, "天気", "光合成とは？")
+    assert web.queries
+
+
+def test_a_question_back_is_shown_once_and_not_as_a_failed_run(cli, weather, monkeypatch):
+    shown = chat(cli, monkeypatch, "府中の天気")
+    assert (shown.out + shown.err).count("どこですか") == 1
+    assert "失敗" not in shown.err + cli("run", "府中の天気").err

@@ -116,6 +116,7 @@ def test_the_clients_urls_are_the_users_own_but_private_hosts_stay_closed(connec
 def test_research_verify_and_weather(connect, web, new_server, monkeypatch, cli):
     url = web.publish("北見の玉ねぎ", page("北見の玉ねぎ", FACT))
     JmaSite(new_server(), monkeypatch)
+    monkeypatch.setenv("RESEARCH_AGENT_PLACE", "帯広")
     call = connect()
 
     assert FACT in call("research", question="北見市の玉ねぎの収穫量は？", depth="quick", file_path="a.md")
@@ -125,3 +126,4 @@ def test_research_verify_and_weather(connect, web, new_server, monkeypatch, cli)
     assert [claim["verdict"] for claim in claims] == ["unsupported"]
     assert "気象庁" in call("weather", place="札幌")
     assert [run["status"] for run in cli("runs", "list", "--json").json] == ["done"] * 3
+    assert "帯広" in call("weather")
