@@ -212,6 +212,7 @@ _OWN_STOCK = re.compile(
 _HOUSEHOLD_TALK = re.compile(
     rf"{_NUMBER} ?(?:{UNIT_PATTERN})(?:も|だけ|しか|くらい|ぐらい|ほど)?(?:{_VERBS}|追加|ある|ない)"
     rf"|^.{{1,25}}{_VERBS}[ぁ-ん]{{0,10}}(?:予定|つもり)?\??$|^.{{1,15}}(?:がない|もうない|どうしよう(?:かな)?)$|期限[がの]?(?:近|切れ[そたて])"
+    r"|の(?:賞味|消費)?期限は ?(?:\d|今[日週月]|明後?日|来[週月])[^?]*$"
     r"|^(?:i|we)(?:'ve|'re|'m| have| are)?(?: [\w']+){0,2} (?:used?|ate|eat|drank|bought|buy|out of|low on|need more)\b"
     r"|^(?:did|do) (?:i|we) (?:use|buy|eat|have(?! to))\b"
     r"|^(?:no more|(?:ran )?out of|need(?: more)?|(?:is|are) there any(?: more)?|(?:just )?got \d+) \w+\??$"

@@ -174,7 +174,8 @@ def test_a_chat_answers_its_own_question_and_undoes_the_run(cli, web, monkeypatc
 
 
 @pytest.mark.parametrize(
-    "text", ["豆腐 3丁", "何が作れる？", "味噌がそろそろなくなりそう", "Ran out of flour", "Got 4 pears"]
+    "text",
+    ["豆腐 3丁", "何が作れる？", "豆腐の期限は明日", "味噌がそろそろなくなりそう", "Ran out of flour", "Got 4 pears"],
 )
 def test_loose_talk_of_the_house_is_no_search(cli, web, text):
     assert cli("run", text).code == 2
