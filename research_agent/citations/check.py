@@ -38,6 +38,7 @@ class Checker:
 
     For a text of our own, `shown` is what its writer saw of them. The judge then sees the same, and a claim may rest
     on a source that it does not cite. `given` is text whose names and figures need no source, such as the question.
+    `sought` is what was searched for, which a gap may name.
     """
 
     def __init__(
@@ -48,8 +49,9 @@ class Checker:
         *,
         shown: Mapping[str, Document] | None = None,
         given: str = "",
+        sought: str = "",
     ) -> None:
-        self._recite, self._given = shown is not None, given
+        self._recite, self._given, self._sought = shown is not None, given, normalised(sought).lower()
         self._pages = {url: Page(url, document) for url, document in documents.items()}
         self.shown = self._pages if shown is None else {url: Page(url, each) for url, each in shown.items()}
         self._copy = functools.cache(self._find_copy)
@@ -193,6 +195,8 @@ class Checker:
                 return False
             known = itertools.chain(_figures_of(report), itertools.chain.from_iterable(page.figures for page in pages))
             return not any(agree(figure, each) for each in known)
+        if claim.kind == "gap" and term.text.lower() in self._sought:
+            return False
         if not is_name(term) or term.text.lower() in report.lower():
             return False
         # A name is spelt otherwise in another language, so there the judge's word stands.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from research_agent.citations.markdown import Element, Span, citing
 from research_agent.citations.sources import names_sources
@@ -48,6 +48,8 @@ def claims_by_block(blocks: Sequence[Element]) -> list[dict[Position, Cited]]:
             found.append({})
         elif block.kind == "table":
             found.append(_cells(block, heading, last))
+            # "The first two" after a table means its rows.
+            last = replace(last, text=" | ".join(row[0].text for row in block.rows))
         elif block.kind == "code":
             found.append({})
         else:

@@ -43,6 +43,7 @@ class DraftChecker:
     language: Language
     judged: bool
     prompt_chars: int
+    sought: str = ""
     _fed: str = field(default="", init=False)
     _settled: int = field(default=0, init=False)
 
@@ -99,7 +100,7 @@ class DraftChecker:
         shown = {url: self._as_document([found[n] for n in sorted(found)]) for url, found in own.items() if found}
         ask, batching = self._ask if self.judged else None, Batching(self.prompt_chars, _BATCH_CLAIMS)
         given = f"{self.question} {self.steps.today()}"
-        return Checker(shown | dict(self.documents), ask, batching, shown=shown, given=given)
+        return Checker(shown | dict(self.documents), ask, batching, shown=shown, given=given, sought=self.sought)
 
     def _as_document(self, passages: Sequence[Passage]) -> Document:
         first, lines = passages[0], []

@@ -19,6 +19,8 @@ from research_agent.types import Document, Hit, Passage, SearchScope, Skipped
 
 # Once the rest is enough, a page gets this long after the last arrival, or as long as the others took if that is more.
 GRACE_SECONDS = 2.5
+# A search's best hit is the likeliest to hold the answer, and gets this many times as long.
+_GRACE_FOR_THE_BEST = 2
 # Once a search beside it has hits, one gets this long in all.
 SEARCH_SECONDS = 12.0
 LOCAL_PASSAGES = 60
@@ -69,6 +71,7 @@ class Gatherer:
         self._steps = steps
         self._seen: set[str] = set()
         self._reading: dict[str, Future[_Page]] = {}
+        self._late: dict[str, Future[_Page]] = {}
         self._spare: list[list[str]] = []
         self._failed_searches: list[ToolError | UserError] = []
         self._rounds = 0
@@ -133,7 +136,7 @@ class Gatherer:
     def narrow(self, scope: SearchScope) -> None:
         """Keep to `scope` from now on, and forget all that was found before it was known."""
         self.findings, self.scope = Findings(), scope
-        self._seen, self._reading, self._spare = set(), {}, []
+        self._seen, self._reading, self._late, self._spare = set(), {}, {}, []
 
     def _is_late(self, query: str, search: Future[list[Hit]], batch: list[Future[list[Hit]]], deadline: float) -> bool:
         def is_late() -> bool:
@@ -152,15 +155,23 @@ class Gatherer:
                 limit -= 1
 
     def _take(self, *, patient: bool = False) -> None:
-        if not self._reading:
+        """A page that was too slow for an earlier round is not waited for again, but taken if it has come."""
+        readings = self._late | self._reading
+        if not readings:
             return
         self._rounds += 1
+
+        def unfinished() -> list[str]:
+            self._wait(patient)
+            return [url for url, reading in readings.items() if not reading.done()]
+
         try:
-            late = self._steps.remember(f"late-pages-{self._rounds}", list[str], lambda: self._wait(patient))
+            late = self._steps.remember(f"late-pages-{self._rounds}", list[str], unfinished)
         except BudgetError as error:
             self.findings.cut_short = str(error)
-            late = [url for url, reading in self._reading.items() if not reading.done()]
-        for url, reading in self._reading.items():
+            late = [url for url, reading in readings.items() if not reading.done()]
+        self.findings.skipped[:] = [each for each in self.findings.skipped if each.url not in self._late]
+        for url, reading in readings.items():
             try:
                 if url in late:
                     raise ToolError(self.findings.cut_short or tr("Too slow; the other pages were enough."))
@@ -169,7 +180,7 @@ class Gatherer:
                 self.findings.skipped.append(Skipped(url, str(error)))
                 if isinstance(error, BudgetError):
                     self.findings.cut_short = str(error)
-        self._reading = {}
+        self._reading, self._late = {}, {url: readings[url] for url in late if url in readings}
 
     def _keep(self, page: _Page) -> None:
         document = page.document
@@ -179,15 +190,15 @@ class Gatherer:
             self.findings.passages += page.passages
             self.findings.skipped += [Skipped(document.url, note, was_read=True) for note in document.notes]
 
-    def _wait(self, patient: bool) -> list[str]:
-        """The pages that were given up."""
+    def _wait(self, patient: bool) -> None:
         began, pending = time.monotonic(), set(self._reading.values())
+        best = {self._reading.get(urls[0]) for urls in self.findings.hits.values() if urls}
         while pending:
             may_leave = not patient and len(pending) <= len(self._reading) / 2
-            arrived, pending = wait(pending, max(GRACE_SECONDS, time.monotonic() - began), FIRST_COMPLETED)
+            grace = GRACE_SECONDS * (_GRACE_FOR_THE_BEST if pending & best else 1)
+            arrived, pending = wait(pending, max(grace, time.monotonic() - began), FIRST_COMPLETED)
             if not arrived and may_leave and self._is_enough():
                 break
-        return [url for url, reading in self._reading.items() if reading in pending]
 
     def _is_enough(self) -> bool:
         """Whether a passage that is here has most of the words of a query."""

@@ -54,7 +54,8 @@ def _can_write(inquiry: Inquiry) -> bool:
 
 
 def _writer(inquiry: Inquiry) -> Writer:
-    return Writer(inquiry.steps, inquiry.request, inquiry.language, inquiry.findings.documents())
+    findings = inquiry.findings
+    return Writer(inquiry.steps, inquiry.request, inquiry.language, findings.documents(), [*findings.hits])
 
 
 def _outline(inquiry: Inquiry) -> Outline:

@@ -90,6 +90,7 @@ class Writer:
     request: ReportRequest
     language: Language
     documents: Mapping[str, Document]
+    searches: Sequence[str] = ()
 
     def draft(self, assignment: Assignment, *, to_be_checked: bool = True) -> Draft:
         """The prompt is halved until the model takes it."""
@@ -151,9 +152,8 @@ class Writer:
         seen = {passage.url: draft.numbers[passage.url] for passage in shown}
         documents = {url: self.documents[url] for url in seen}
         judged = self.request.depth != "quick" or all(language_of(p.text) != language_of(draft.text) for p in shown[:3])
-        return DraftChecker(
-            self.steps, name, self.request.question, shown, documents, seen, self.language, judged, chars
-        )
+        question, sought = self.request.question, " ".join(self.searches)
+        return DraftChecker(self.steps, name, question, shown, documents, seen, self.language, judged, chars, sought)
 
     def _ask(
         self, name: str, assignment: Assignment, material: str, on_text: Callable[[str], None] | None = None

@@ -124,6 +124,28 @@ def test_an_inference_or_gap_may_bring_no_name_or_figure(kind, text, expected):
     assert (claim.verdict, claim.kind) == expected
 
 
+@pytest.mark.parametrize(("kind", "expected"), [("gap", "gap"), ("inference", "fact")])
+def test_only_a_gap_may_name_what_was_searched_for_in_vain(kind, expected):
+    checker = Checker(PAGES, Model(lambda *_: {"kind": kind}), sought="osprey tunnel tolls")
+
+    assert checker.check([Cited("Little is known of the Osprey Tunnel.", ("u",))])[0].kind == expected
+
+
+def test_a_synthesis_is_judged_with_each_page_that_it_draws_on():
+    foods = {"北見": "玉ねぎ", "富良野": "メロン", "厚岸": "牡蠣", "日高": "昆布", "帯広": "小豆"}
+    filler = "".join(f"第{n}区画の倉庫は毎朝掃除される。" for n in range(80))
+    pages = {town: Document(town, town, f"{filler}\n{town}は{food}を出荷する。") for town, food in foods.items()}
+    synthesis = Cited(f"{'、'.join(foods.values())}は、どれも産地から送り出される。", ())
+    model = Model(lambda *_: {"kind": "inference"})
+    earlier = [Cited(f"{town}には倉庫がある。", (town,)) for town in foods]
+
+    Checker(pages, model, Batching(claims=1), shown=pages).check([*earlier, synthesis])
+
+    (prompt,) = (each for each in model.prompts if f"CLAIM 1: {synthesis.text}" in each)
+    assert [town for town, food in foods.items() if f"{town}は{food}を出荷する" not in prompt] == []
+    assert "第40区画" not in prompt
+
+
 def test_every_claim_is_judged_in_prompts_that_fit_side_by_side():
     together, model = threading.Barrier(2, timeout=20), finding(TRAINS)
 

@@ -102,6 +102,23 @@ def test_a_slow_page_is_left_once_the_rest_is_enough_and_on_resuming_too(monkeyp
     assert research(QUESTION, library) == report
 
 
+def test_a_slow_page_that_comes_while_the_model_reads_is_used_after_its_next_search(monkeypatch):
+    monkeypatch.setattr(gather, "GRACE_SECONDS", 0.05)
+    release, slow, news = threading.Event(), "https://slow.test/", "北見市の玉ねぎは貨物列車で運ばれる。"
+    library = Library(write=[lambda _: release.set() or '["輸送"]', lambda material: news * (news in material)])
+    library.publish("遅い", lambda: release.wait(20) and Document(slow, "遅い", news), url=slow)
+    library.publish("統計", FACT)
+    other = "https://other.test/"
+    library.publish(
+        "運河", lambda: threading.Event().wait(0.5) or Document(other, "運河", OTHER), url=other, found_by="輸送"
+    )
+
+    report = research(QUESTION, library)
+
+    assert [(claim.text, claim.url) for claim in report.claims] == [(news, slow)]
+    assert report.skipped == []
+
+
 def test_a_slow_page_is_waited_for_while_the_rest_has_no_answer(monkeypatch):
     monkeypatch.setattr(gather, "GRACE_SECONDS", 0.01)
     library, slow = Library(), "https://slow.test/"
