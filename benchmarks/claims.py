@@ -1,6 +1,6 @@
 """Score the verifier on labelled claims, by balanced accuracy.
 
-    python benchmarks/claims.py FILE [--half even|odd] [--sample N] [--judge MODEL] [--mistakes]
+    python benchmarks/claims.py FILE [--half even|odd] [--sample N [--fresh]] [--judge MODEL] [--mistakes]
 
 FILE has one JSON object a line: {"set", "claim", "source", "supported"}. A claim passes if each of its sentences is
 supported. The judge is reached through OPENAI_BASE_URL and OPENAI_API_KEY.
@@ -25,13 +25,16 @@ from research_agent.types import Document
 Row = dict[str, Any]
 
 
-def _sampled(rows: list[Row], size: int) -> list[Row]:
+def _sampled(rows: list[Row], size: int, *, fresh: bool) -> list[Row]:
     """As many true as false claims of each set, in an order that tells nothing."""
     groups = defaultdict(list)
     for row in rows:
         groups[row["set"], row["supported"]].append(row)
-    chance = random.Random(0)
-    chosen = [row for group in groups.values() for row in chance.sample(group, min(len(group), size // len(groups)))]
+    chance, chosen = random.Random(0), []
+    for group in groups.values():
+        first = chance.sample(group, min(len(group), size // len(groups)))
+        rest = [row for row in group if row not in first]
+        chosen += [*random.Random(1).sample(rest, len(rest)), *first][: len(first)] if fresh else first
     return chance.sample(chosen, len(chosen))
 
 
@@ -53,12 +56,13 @@ def asking(model: str) -> Ask:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--half", type=click.Choice(["even", "odd"]), help="Every other line: tune on even, report odd.")
 @click.option("--sample", type=click.IntRange(1), help="This many claims, always the same.")
+@click.option("--fresh", is_flag=True, help="Others than the first sample's, as far as there are enough.")
 @click.option("--judge", metavar="MODEL", help="The model that judges; without it, the rules alone.")
 @click.option("--mistakes", is_flag=True, help="List the claims that it gets wrong.")
-def main(file: Path, half: str | None, sample: int | None, judge: str | None, mistakes: bool) -> None:
+def main(file: Path, half: str | None, sample: int | None, fresh: bool, judge: str | None, mistakes: bool) -> None:
     rows = [json.loads(line) for line in file.read_text("utf-8").split("\n") if line.strip()]
     rows = rows[half == "odd" :: 2] if half else rows
-    rows = _sampled(rows, sample) if sample else rows
+    rows = _sampled(rows, sample, fresh=fresh) if sample else rows
     documents = {str(n): Document(str(n), "", row["source"]) for n, row in enumerate(rows)}
     cited = [[Cited(text, (str(n),)) for text in split_sentences(row["claim"])] for n, row in enumerate(rows)]
     started = time.process_time()
