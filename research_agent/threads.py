@@ -4,6 +4,7 @@
 """
 
 import functools
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -14,6 +15,11 @@ WAKE_SECONDS = 0.2
 P = ParamSpec("P")
 S = TypeVar("S")
 T = TypeVar("T")
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def background(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:

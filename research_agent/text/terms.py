@@ -33,6 +33,7 @@ _ENGLISH_STOP_WORDS = frozenset(
         will with would you your""",
     )
 )
+_SHORT_RUN = 8
 _is_content: dict[int, bool] = {}
 
 
@@ -41,7 +42,9 @@ def terms(text: str) -> list[str]:
     found: list[str] = []
     for japanese, word in _PIECE.findall(_CONTRACTION.sub("", folded(text).lower())):
         if japanese:
-            found += _japanese_terms(japanese)
+            found += _short_japanese_terms(japanese) if len(japanese) <= _SHORT_RUN else _japanese_terms(japanese)
+        elif word.isdecimal():
+            found.append(word)
         elif word not in _ENGLISH_STOP_WORDS:
             found.append(_stem(word) if len(word) < 40 else word)
     return found
@@ -57,6 +60,10 @@ def _japanese_terms(run: str) -> list[str]:
                 # Sudachi gives some loanwords Latin letters or a gloss after a space or hyphen.
                 found.append(normal.lower().replace(" ", ""))
     return found
+
+
+# The cells of a table repeat, and Sudachi takes as long for a word as for a short sentence.
+_short_japanese_terms = functools.lru_cache(maxsize=10_000)(_japanese_terms)
 
 
 def _learn(morpheme: Any) -> bool:

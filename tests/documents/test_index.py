@@ -3,6 +3,7 @@ import hashlib
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -19,8 +20,8 @@ from research_agent.types import Document, Skipped
 
 REFRESH = """
 import os, pathlib, sys
-from research_agent.documents.search import index
-index._COMMIT_SECONDS = 0
+from research_agent.documents.search import index, indexing
+indexing._BATCH_SECONDS = 0
 forget, calls = index._forget, iter(range(int(sys.argv[1]), -1, -1))
 index._forget = lambda *arguments: forget(*arguments) if next(calls) else os._exit(9)
 index.LocalIndex(pathlib.Path("home"), ["docs"]).refresh()
@@ -126,9 +127,9 @@ def test_an_index_of_the_first_format_is_rebuilt():
 
 @pytest.mark.parametrize("workers_start", [True, False])
 def test_many_files_are_shared_among_workers_and_keys_stay_out(monkeypatch, workers_start):
-    monkeypatch.setattr(indexing, "_FILES_A_WORKER", 2)
+    monkeypatch.setattr(indexing, "_SHARE_BYTES", 1)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
-    monkeypatch.setattr(index, "_COMMIT_SECONDS", 0)
+    monkeypatch.setattr(indexing, "_BATCH_SECONDS", 0)
     monkeypatch.setattr(sys, "executable", sys.executable if workers_start else "false")
     here, told, read_file = [], [], extract.read_file
     monkeypatch.setattr(extract, "read_file", lambda path, home: here.append(path.name) or read_file(path))
@@ -139,6 +140,17 @@ def test_many_files_are_shared_among_workers_and_keys_stay_out(monkeypatch, work
         assert sorted(p.text for p in local.search("salmon", 9)) == [f"Salmon record {n}." for n in range(7)]
     assert len(here) == (1 if workers_start else 7)
     assert told[-1] == (7, 7)
+
+
+def test_pdfs_are_read_side_by_side_and_progress_shows_before_the_first_is_done(monkeypatch):
+    monkeypatch.setattr(indexing, "_BATCH_SECONDS", 0)
+    meeting, told = threading.Barrier(3, timeout=60), []
+    monkeypatch.setattr(extract, "read_file", lambda *_: Document("a", "a", f"Salmon {meeting.wait()}."))
+    put("docs/a.pdf", "x")
+    put("docs/b.pdf", "x")
+    with opened() as local:
+        local.refresh(lambda done, total: told.append((done, total)) or done or meeting.wait())
+    assert (told[0], told[-1]) == ((0, 2), (2, 2))
 
 
 def test_overlapping_paths_give_a_passage_once():

@@ -19,15 +19,15 @@ from research_agent.types import Document
 
 _MAX_TITLE_CHARS = 200
 _MAX_LINKS = 1000
-_LARGE_BYTES = 2_000_000
-_one_large_at_a_time = threading.Lock()  # so that memory stays bounded however many threads read
+_one_large_at_a_time = threading.Lock()
 
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 # What is looked for in a folder. Some need an extra, and are named as unread without it.
 SUFFIXES = (
     *(".txt", ".md", ".markdown", ".html", ".htm", ".xhtml", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml"),
     *(".pdf", ".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm", ".ppsx", ".eml"),
     *(".doc", ".xls", ".xlsb", ".ppt", ".odt", ".ods", ".odp", ".rtf", ".epub"),
-    *(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"),
+    *IMAGE_SUFFIXES,
 )
 _NEVER_TEXT = (".pdf", ".docx", ".xlsx", ".pptx")
 _PDF = re.compile(rb"(?:\A|\n)\W{0,8}%PDF-\d")
@@ -107,7 +107,7 @@ def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: in
         _refuse_binary(data, content_type.lower())
         if suffix in _NEVER_TEXT and not _is_web(url):
             raise ToolError(tr("It is damaged, or not really a {suffix} file.", suffix=suffix))
-        with _one_large_at_a_time if len(data) > _LARGE_BYTES else contextlib.nullcontext():
+        with _one_large_at_a_time if len(data) > limits.LARGE_BYTES else contextlib.nullcontext():
             document = _read_text(data, url, content_type, suffix)
     if not document.text or document.text.isspace():
         raise ToolError(" ".join([tr("It has no text."), *document.notes]))

@@ -1,5 +1,6 @@
 """A grid of cells, from any format, as the lines of a table: titles above it, one header, notes below."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -13,6 +14,7 @@ _MAX_HEADER_ROWS = 4
 _MAX_LABEL_CHARS = 40
 _MAX_CAPTION_CHARS = 200
 _SAMPLE_ROWS = 30
+_SHARED_CELLS = 20_000
 _FIGURE = re.compile(r"[-+−▲△(約]?[¥￥$€£]?\d[\d,，.．/:億万千-]*+ ?[^\d\s]{0,4}")
 # Figures that also name columns.
 _PERIOD = re.compile(
@@ -28,7 +30,8 @@ def table_lines(grid: Iterable[Sequence[str]], *, header_rows: int | None = None
     `header_rows` is how many rows at the top the format marks as headers, 0 if it shows that there are none, and
     None to tell from the cells. Rows may be ragged or blank.
     """
-    rows = [[one_line(cell) if cell else "" for cell in row] for row in grid]
+    cleaned = functools.lru_cache(_SHARED_CELLS)(one_line)  # a value that repeats is in memory once
+    rows = [list(map(cleaned, row)) for row in grid]
     if header_rows is not None:
         return list(_table(rows, header_rows and sum(map(any, rows[:header_rows])), one_line(caption)))
     return [line for part in _stacked(rows) for line in _table(part, None, one_line(caption))]

@@ -3,6 +3,8 @@
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 
+MAX_WORKERS = 8  # processes of one kind, however many cores there are
+LARGE_BYTES = 2_000_000  # larger files are read one at a time, so that memory stays bounded
 MAX_FILE_BYTES = 50_000_000
 MAX_TEXT_BYTES = 20_000_000  # of HTML, XML, JSON, CSV or plain text, and of one part of an Office file
 # Tags and attributes, each of which takes hundreds of bytes once parsed.

@@ -24,7 +24,7 @@ from research_agent.types import Document
 IMAGE_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
 # Raise this when the engine or the layout of its text changes.
 _CACHE_VERSION = 1
-_workers = Workers("ocr_worker", 1)  # it takes about 1 GB
+_workers = Workers(f"{__package__}.ocr_worker", 1)  # it takes about 1 GB
 _one_bar = threading.Lock()
 
 

@@ -10,9 +10,10 @@ from research_agent.documents.readers.workers import Workers
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 from research_agent.text.plain import squash
+from research_agent.threads import cores
 from research_agent.types import Document
 
-_workers = Workers("pdf_worker", 2)
+_workers = Workers(f"{__package__}.pdf_worker", min(max(cores(), 2), limits.MAX_WORKERS))
 
 
 def read_pdf(data: bytes, url: str, home: Path | None) -> Document:

@@ -1,6 +1,6 @@
-"""Reading in another process, since only a process can be held to a time and a memory limit.
+"""Reading in another process, which can be held to a time and a memory limit, and can use another core.
 
-A request is a line of JSON and then the file's bytes; a reply is a line of JSON.
+A request is a line of JSON and then some bytes, such as a file's; a reply is a line of JSON.
 """
 
 import atexit
@@ -28,7 +28,8 @@ class Workers:
         self._module = module
         self._turns = threading.Semaphore(count)
         self._idle: list[subprocess.Popen[bytes]] = []
-        atexit.register(self._stop_idle)
+        self._is_closed = False
+        atexit.register(self.close)
 
     def ask(self, data: bytes, seconds: float, **options: object) -> Message | None:
         """The reply, or None if the process ended first, as it does at the time limit."""
@@ -43,11 +44,18 @@ class Workers:
                     worker.stdin.flush()
                     reply = dict(json.loads(worker.stdout.readline()))
             finally:
-                if reply and "error" not in reply:
+                if reply and "error" not in reply and not self._is_closed:
                     self._idle.append(worker)
                 else:
                     _stop(worker)
         return reply
+
+    def close(self) -> None:
+        """Stop the idle ones now, and the others as they reply."""
+        self._is_closed = True
+        atexit.unregister(self.close)
+        while self._idle:
+            _stop(self._idle.pop())
 
     def _take(self) -> subprocess.Popen[bytes]:
         with contextlib.suppress(IndexError):
@@ -55,15 +63,11 @@ class Workers:
                 _stop(worker)
             return worker
         # -P keeps the current folder off the import path.
-        command = [sys.executable, "-P", "-m", f"{__package__}.{self._module}"]
+        command = [sys.executable, "-P", "-m", self._module]
         try:
             return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         except OSError as error:
             raise ToolError(tr("The reader could not be started: {reason}.", reason=error)) from error
-
-    def _stop_idle(self) -> None:
-        while self._idle:
-            _stop(self._idle.pop())
 
 
 def serve(answer: Callable[..., Message], memory_bytes: int | None = None) -> None:

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import sqlite3
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -28,7 +27,6 @@ FilesRead = Callable[[int, int], None]
 
 # Raise this when extraction, passages or terms change: every file is then read again.
 _READER_VERSION = 3
-_COMMIT_SECONDS = 1.0
 _CANDIDATES = 100
 _MAX_QUERY_TERMS = 32
 # Scoring takes a microsecond or two a match, so commoner terms than this only narrow or break ties.
@@ -222,19 +220,19 @@ class _Shelf:
 
         known = self._stamps()
         names = {Path(self._path, name): name for name in sorted(stamps) if known.get(name) != stamps[name]}
-        batch: list[tuple[str, str, Reading]] = []
-        due = time.monotonic() + _COMMIT_SECONDS
-        for count, reading in enumerate(read_files(list(names), self._home, self._redact), 1):
-            name = names[reading.path]
-            batch.append((name, stamps[name] if reading.is_lasting else "", reading))  # no stamp: tried again
-            if time.monotonic() > due:
-                with self._database.transaction() as connection:
-                    _store(connection, batch)
-                batch, due = [], time.monotonic() + _COMMIT_SECONDS
-                if progress:
-                    progress(count, len(names))
+        done, told = 0, None
+        for readings in read_files(list(names), self._home, self._redact):
+            with self._database.transaction() as connection:
+                connection.execute("DELETE FROM settled")
+                for path, reading in readings.items():
+                    name = names[path]
+                    _store(connection, name, stamps[name] if reading.is_lasting else "", reading)  # "": tried again
+            done += len(readings)
+            # A quick refresh ends with its first batch, and says nothing.
+            if progress and done != told and (told is not None or done < len(names)):
+                progress(told := done, len(names))
         with self._database.transaction() as connection:
-            _store(connection, batch)
+            connection.execute("DELETE FROM settled")
             for name in known.keys() - stamps.keys():
                 _forget(connection, name)
             if self._stamps() == stamps:
@@ -247,19 +245,16 @@ class _Shelf:
         return _encodable(os.path.join(self._given, name) if name else self._given)  # noqa: PTH118
 
 
-def _store(connection: sqlite3.Connection, batch: "list[tuple[str, str, Reading]]") -> None:
-    connection.execute("DELETE FROM settled")
-    for name, stamp, reading in batch:
-        _forget(connection, name)
-        document = reading.document
-        values = (os.fsencode(name), stamp, document.title, reading.problem, document.published)
-        more = ("\n".join(document.notes) or None, has_table(document.text))
-        file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values + more).lastrowid
-        connection.execute("INSERT INTO texts VALUES (?, ?)", (file, document.text))
-        for passage, *words in reading.passages:
-            row = (file, passage.position, passage.page, passage.heading, passage.text, passage.place)
-            rowid = connection.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
-            connection.execute("INSERT INTO words (rowid, title, heading, text) VALUES (?, ?, ?, ?)", (rowid, *words))
+def _store(connection: sqlite3.Connection, name: str, stamp: str, reading: "Reading") -> None:
+    _forget(connection, name)
+    document = reading.document
+    values = (os.fsencode(name), stamp, document.title, reading.problem, document.published)
+    more = ("\n".join(document.notes) or None, has_table(document.text))
+    file = connection.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values + more).lastrowid
+    connection.execute("INSERT INTO texts VALUES (?, ?)", (file, document.text))
+    for *passage, words in reading.passages:
+        rowid = connection.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", (file, *passage)).lastrowid
+        connection.execute("INSERT INTO words (rowid, title, heading, text) VALUES (?, ?, ?, ?)", (rowid, *words))
 
 
 def _forget(connection: sqlite3.Connection, name: str) -> None:
