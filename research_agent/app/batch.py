@@ -78,15 +78,15 @@ class Batch:
 
     def __init__(self, runner: Runner, lines: list[Line], *, again: bool) -> None:
         self._runner, self._again, self._left = runner, again, len(lines)
-        self._chains, self.shared = _chained(lines)
+        chains, self.shared = _chained(lines)
+        self._waiting = iter(chains)  # threads can share a list's iterator
         self._finished: queue.SimpleQueue[tuple[Line, Result]] = queue.SimpleQueue()
         self._going: set[Line] = set()
         self._stopped = False
 
     def run(self, jobs: int) -> Iterator[tuple[Line, Result]]:
         """Each line with its result, as they finish."""
-        self._chains.reverse()
-        for _ in range(min(jobs, len(self._chains))):
+        for _ in range(min(jobs, self._left)):
             background(self._work)
         while self._left:
             with contextlib.suppress(queue.Empty):
@@ -104,8 +104,7 @@ class Batch:
             yield self._finished.get()
 
     def _work(self) -> None:
-        while True:
-            chain = self._chains.pop()  # raises when none is left, which ends this worker
+        for chain in self._waiting:
             unfinished: Line | None = None
             for n, line in enumerate(chain):
                 self._going.add(line)

@@ -26,6 +26,7 @@ from research_agent.runs.result import interrupted
 from research_agent.runs.run import Run, Watcher
 from research_agent.runs.workspace import Workspace, confine, shown
 from research_agent.text.plain import language_of
+from research_agent.text.urls import is_web_address
 from research_agent.types import Claim, Document, Ending, Skipped, Source
 
 P = ParamSpec("P")
@@ -100,7 +101,7 @@ def _verified(
 
 def _read(services: Services, run: Run, roots: list[Path], target: str) -> Document:
     def read() -> Document:
-        if target.lower().startswith(("http://", "https://")):
+        if is_web_address(target):
             return services.web.reader().read(target)
         return _read_local(target, roots, services.settings.home)
 

@@ -99,7 +99,7 @@ def undo_run(name: str, as_json: bool) -> None:
 @json_option
 def prune_runs(days: float, sessions: bool, as_json: bool) -> None:
     """Forget old runs and cached pages. A pruned run can no longer be undone."""
-    from research_agent.web.pages import prune_cache
+    from research_agent.web.cache import prune_cache
 
     with open_runner() as runner:
         runs = runner.services.journal().prune(days, sessions=sessions)

@@ -41,6 +41,11 @@ _TRACKING = re.compile(r"(?:utm_\w+|[gfdy]b?clid|msclkid|srsltid|igshid|mc_[ce]i
 _QUOTES = {'"': '"', "'": "'", "`": "`", "<": ">", "「": "」", "『": "』", "“": "”"}
 
 
+def is_web_address(url: str) -> bool:
+    """A local file has its path for a URL."""
+    return bool(_SCHEME.match(url))
+
+
 def find_urls(text: str) -> list[str]:
     """The http(s) URLs in Japanese or English prose, in order and once each."""
     text = _WIDE_URL.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)

@@ -17,7 +17,7 @@ from research_agent.errors import ToolError, UnreachableError
 from research_agent.i18n import tr
 from research_agent.network import user_agent
 from research_agent.settings import Settings
-from research_agent.text.urls import canonical_url
+from research_agent.text.urls import canonical_url, is_web_address
 from research_agent.threads import background
 from research_agent.web.addresses import host_and_port, is_listed
 from research_agent.web.body import is_short, read_body, refresh_target
@@ -221,7 +221,7 @@ class Fetcher:
 
 def _normalised(url: str, params: Mapping[str, Any] | None = None) -> str:
     """`url` as it is sent, so that every check sees the host that is connected to."""
-    if not url.lower().startswith(("http://", "https://")):
+    if not is_web_address(url):
         raise ToolError(tr("Only http:// and https:// pages can be read."))
     request = requests.PreparedRequest()
     try:

@@ -10,14 +10,12 @@ from research_agent.settings import Settings
 from research_agent.text.urls import canonical_url
 from research_agent.types import Document
 from research_agent.web.addresses import host_and_port
-from research_agent.web.cache import Entry, PageCache, prune_cache
+from research_agent.web.cache import Entry, PageCache
 from research_agent.web.fetch import Fetched, Fetcher, StatusError
 from research_agent.web.next_pages import with_next_pages
 from research_agent.web.pacing import SharedWork
 from research_agent.web.robots import Robots
 from research_agent.web.search.wikipedia import Wikipedia, article_of
-
-__all__ = ["PageReader", "prune_cache"]
 
 PAGE_KEPT_SECONDS = 6 * 3600
 DATA_KEPT_SECONDS = 60

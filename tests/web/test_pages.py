@@ -11,9 +11,9 @@ from research_agent.settings import load_settings
 from research_agent.threads import background
 from research_agent.types import Document
 from research_agent.weather.describe import describe_reply
-from research_agent.web.cache import Entry, PageCache
+from research_agent.web.cache import Entry, PageCache, prune_cache
 from research_agent.web.fetch import Fetcher
-from research_agent.web.pages import PageReader, prune_cache
+from research_agent.web.pages import PageReader
 
 SALMON = "鮭は秋になると生まれた川を上る。"
 

@@ -9,8 +9,9 @@ from research_agent.documents.readers.cell_formats import shown_number
 from research_agent.documents.readers.grids import table_lines
 from research_agent.documents.readers.lines import body_line, one_line
 from research_agent.documents.readers.numerals import numeral
-from research_agent.documents.readers.ooxml import Package, attribute, formula_text, is_true, tag, whole_number
+from research_agent.documents.readers.ooxml import Package, attribute, formula_text, is_true, whole_number
 from research_agent.documents.readers.symbols import as_drawn, shifted
+from research_agent.documents.readers.xml_tree import tag
 
 _NUMBER_STYLES = {
     "alphaLc": "lowerLetter",

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.blocks import html_lines
+from research_agent.documents.readers.dates import iso_date
 from research_agent.documents.readers.ooxml import Package, attribute
-from research_agent.documents.readers.page_data import iso_date
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 from research_agent.text.plain import decode

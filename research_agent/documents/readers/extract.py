@@ -15,6 +15,7 @@ from research_agent.documents.readers.lines import one_line
 from research_agent.errors import ToolError, reason_of
 from research_agent.i18n import tr
 from research_agent.text.plain import decode, decode_page, shorten
+from research_agent.text.urls import is_web_address
 from research_agent.types import Document
 
 _MAX_TITLE_CHARS = 200
@@ -55,7 +56,9 @@ def extract(data: bytes, url: str, content_type: str = "", home: Path | None = N
     """The main text of a page or file, or a ToolError that says why there is none. OCR is cached under `home`."""
     document = _read(data, url, content_type, home, 0)
     name = _file_name(url)
-    title = one_line(document.title) or one_line(name if _is_web(url) else PurePosixPath(name).stem) or "untitled"
+    title = (
+        one_line(document.title) or one_line(name if is_web_address(url) else PurePosixPath(name).stem) or "untitled"
+    )
     return replace(document, url=url, title=shorten(title, _MAX_TITLE_CHARS))
 
 
@@ -94,9 +97,9 @@ def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: in
         raise ToolError(tr("It is empty."))
     suffix = PurePosixPath(_file_name(url)).suffix.lower()
     if file := _read_binary(data, url, home):
-        from research_agent.documents.readers.stated import stated_date
+        from research_agent.documents.readers.dates import stated_date
 
-        links = tuple(dict.fromkeys(link for link in file.links if _is_web(link)))[:_MAX_LINKS]
+        links = tuple(dict.fromkeys(link for link in file.links if is_web_address(link)))[:_MAX_LINKS]
         document = replace(file, links=links, published=file.published or stated_date(file.text))
     elif content_type.lower().startswith("message/rfc822") or (suffix == ".eml" and not data.lstrip().startswith(b"<")):
         from research_agent.documents.readers.mail import read_mail
@@ -105,7 +108,7 @@ def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: in
         document = read_mail(data, url, lambda part, name, kind: _read(part, f"{url}/{name}", kind, home, depth + 1))
     else:
         _refuse_binary(data, content_type.lower())
-        if suffix in _NEVER_TEXT and not _is_web(url):
+        if suffix in _NEVER_TEXT and not is_web_address(url):
             raise ToolError(tr("It is damaged, or not really a {suffix} file.", suffix=suffix))
         with _one_large_at_a_time if len(data) > limits.LARGE_BYTES else contextlib.nullcontext():
             document = _read_text(data, url, content_type, suffix)
@@ -191,11 +194,7 @@ def _refuse_binary(data: bytes, content_type: str) -> None:
         raise ToolError(tr("It is binary data, not a document of a kind that can be read."))
 
 
-def _is_web(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://"))
-
-
 def _file_name(url: str) -> str:
-    if _is_web(url):
+    if is_web_address(url):
         return unquote(re.split("[?#]", url)[0].rstrip("/").rpartition("/")[2])
     return Path(url).name

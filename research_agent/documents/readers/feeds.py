@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lxml import etree
-
-from research_agent.documents.readers import limits
 from research_agent.documents.readers.blocks import html_lines, web_links
+from research_agent.documents.readers.dates import iso_date
 from research_agent.documents.readers.lines import body_line, heading_line, one_line
-from research_agent.documents.readers.page_data import iso_date
+from research_agent.documents.readers.xml_tree import parse_xml, tag
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 from research_agent.types import Document
@@ -16,30 +14,12 @@ from research_agent.types import Document
 _LABELLED_CHARS = 80
 
 
-def parse_xml(data: bytes, encoding: str | None = None) -> Any:
-    """The root element. Entities are never expanded, so XML can neither read files nor blow up."""
-    limits.check_markup(data, limits.MAX_XML_TAGS)
-    parser = etree.XMLParser(
-        encoding=encoding, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
-    )
-    try:
-        root = etree.fromstring(data, parser)
-    except etree.XMLSyntaxError:
-        root = None
-    if root is None:
-        raise ToolError(tr("Its XML is damaged."))
-    if any("depth" in error.message for error in parser.error_log):
-        raise ToolError(tr("Its XML is nested too deeply: the limit is 256 levels."))
-    etree.strip_elements(root, etree.Entity, with_tail=False)
-    return root
-
-
 def read_xml(text: str, url: str) -> Document:
     root = parse_xml(text.lstrip().encode(errors="replace"), "utf-8")
-    if _name(root) == "svg":
+    if tag(root) == "svg":
         raise ToolError(tr("It is an image, not text."))
     title = _text(next(root.iter("{*}title", "{*}Title"), None))
-    entries = list(root.iter("{*}item", "{*}entry")) if _name(root) in ("rss", "feed", "RDF") else []
+    entries = list(root.iter("{*}item", "{*}entry")) if tag(root) in ("rss", "feed", "RDF") else []
     if not entries:
         return Document(url, title, "\n".join(map(body_line, _element_lines(root))))
     lines = [line for entry in entries for line in _entry_lines(entry)]
@@ -48,7 +28,7 @@ def read_xml(text: str, url: str) -> Document:
 
 
 def _entry_lines(entry: Any) -> Iterator[str]:
-    fields = {_name(child): child for child in reversed(entry) if len(child) or (child.text or "").strip()}
+    fields = {tag(child): child for child in reversed(entry) if len(child) or (child.text or "").strip()}
     if title := _text(fields.get("title")):
         yield heading_line(title)
     dates = [_text(fields[name]) for name in ("pubDate", "published", "date", "updated") if name in fields]
@@ -56,7 +36,7 @@ def _entry_lines(entry: Any) -> Iterator[str]:
     for name in [name for name in ("encoded", "content", "description", "summary") if name in fields][:1]:
         body = "".join(fields[name].itertext())
         is_html = "<" in body or "&" in body
-        if is_html and fields[name].get("type", "html" if _name(entry) == "item" else "text") == "html":
+        if is_html and fields[name].get("type", "html" if tag(entry) == "item" else "text") == "html":
             yield from html_lines(body)
         else:
             yield body_line(one_line(body))
@@ -67,7 +47,7 @@ def _element_lines(element: Any) -> Iterator[str]:
     is_prose = (element.text or "").strip() or any((child.tail or "").strip() for child in element)
     text = _text(element) if is_prose else ""
     details = ", ".join(f"{key}={one_line(value)}" for key, value in element.items() if "{" not in key)
-    label = f"{_name(element)} ({details})" if details else _name(element)
+    label = f"{tag(element)} ({details})" if details else tag(element)
     if text:
         yield text if len(text) > _LABELLED_CHARS else f"{label}: {text}"
         return
@@ -75,10 +55,6 @@ def _element_lines(element: Any) -> Iterator[str]:
         yield label
     for child in element:
         yield from _element_lines(child)
-
-
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 def _text(element: Any) -> str:

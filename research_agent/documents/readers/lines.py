@@ -13,6 +13,7 @@ A form feed separates pages. `grids.table_lines` writes a whole table.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from research_agent.text.plain import printable
@@ -168,3 +169,9 @@ def rejoin(lines: list[str]) -> str:
             parts.append(" ")
         parts.append(line)
     return "".join(parts)
+
+
+def number_ranges(numbers: Iterable[int]) -> str:
+    """Pages or slides, for a note: `2-4, 7`."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

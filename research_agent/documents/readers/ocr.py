@@ -12,13 +12,13 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.lines import one_line, place_line
-from research_agent.documents.readers.stated import number_ranges
+from research_agent.documents.readers.lines import number_ranges, one_line, place_line
 from research_agent.documents.readers.workers import Workers
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 from research_agent.storage import replace_file
 from research_agent.text.plain import shorten
+from research_agent.text.urls import is_web_address
 from research_agent.types import Document
 
 IMAGE_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
@@ -57,7 +57,7 @@ def recognise(
 ) -> tuple[dict[int, str], list[str]]:
     """The text of those pages of a PDF or image that have any, and the notes for the user."""
     digest = hashlib.sha256(data).hexdigest()
-    most = limits.MAX_OCR_WEB_PAGES if url.lower().startswith(("http://", "https://")) else limits.MAX_OCR_PAGES
+    most = limits.MAX_OCR_WEB_PAGES if is_web_address(url) else limits.MAX_OCR_PAGES
     files = {page: home and _folder(home) / f"v{_CACHE_VERSION}-{digest}-{page}.txt" for page in pages[:most]}
     texts: dict[int, str] = {}
     with _one_bar:

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from lxml import etree
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.feeds import parse_xml
 from research_agent.documents.readers.lines import fraction, one_line, subscript
+from research_agent.documents.readers.xml_tree import parse_xml, tag
 
 _DEFAULT_TITLE = re.compile(r"Word Document|PowerPoint (Presentation|プレゼンテーション)|(Slide|スライド) \d+")
 
@@ -93,10 +93,6 @@ class Package:
         """Where an element of the part `name` leads."""
         relation = self.relations(name).get(attribute(element, key))
         return relation.target if relation else ""
-
-
-def tag(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 def attribute(element: Any, name: str = "val") -> str:

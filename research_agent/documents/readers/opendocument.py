@@ -9,8 +9,9 @@ from lxml import etree
 
 from research_agent.documents.readers.legacy import read_legacy
 from research_agent.documents.readers.lines import subscript, superscript
-from research_agent.documents.readers.ooxml import Package, attribute, tag
+from research_agent.documents.readers.ooxml import Package, attribute
 from research_agent.documents.readers.symbols import as_drawn
+from research_agent.documents.readers.xml_tree import tag
 from research_agent.i18n import tr
 from research_agent.types import Document
 

@@ -1,14 +1,14 @@
 """What a page says in its metadata and embedded JSON: its date, and an article that only scripts would show."""
 
 import contextlib
-import datetime
 import html
 import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from email.utils import parsedate_to_datetime
 from typing import Any
+
+from research_agent.documents.readers.dates import MAX_DATE_LINE_CHARS, iso_date
 
 _MAX_JSON_CHARS = 5_000_000
 _MIN_BODY_CHARS = 40
@@ -19,14 +19,8 @@ _PUBLISHED_NAMES = re.compile(
     r"|dc(?:terms)?\.(?:date(?:\.issued|\.created)?|issued|created)|citation_(?:publication_)?date|parsely-pub-date"
 )
 _MODIFIED_NAMES = re.compile(r"(?:og:|article:)?(?:modified|updated)_time|datemodified|dcterms\.modified")
-_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
-_DATE = re.compile(
-    r"(?:(令和|平成|昭和) ?(\d\d?|元)|(\d{4}))(?:年? ?\([^()]{2,8}\))? ?[-/.年]? ?(\d\d?) ?[-/.月] ?(\d\d?)"
-    r"|(\d{4})(\d\d)(\d\d)(?:T|$)"
-)
 _PUBLISHED_LABEL = re.compile(r"(?:公開|掲載|投稿|配信|発表)日時?|(?i:published|posted)(?: on)?")
 _MODIFIED_LABEL = re.compile(r"(?:最終)?更新日時?|最終更新|(?i:(?:last )?(?:updated|modified))(?: on)?")
-_MAX_DATE_LINE_CHARS = 60
 
 
 def embedded_json(root: Any) -> tuple[list[Any], list[Any]]:
@@ -92,32 +86,12 @@ def shown_dates(root: Any, lines: list[str]) -> tuple[str | None, str | None]:
         "//*[@itemprop='datePublished']/@datetime | //*[@itemprop='datePublished']/@content"
         " | //time[@pubdate or contains(@class, 'publish') or contains(@class, 'entry-date')]/@datetime"
     ) or root.xpath("(//article)[1]//header//time/@datetime")
-    short = [unicodedata.normalize("NFKC", line) for line in lines if len(line) <= _MAX_DATE_LINE_CHARS]
+    short = [unicodedata.normalize("NFKC", line) for line in lines if len(line) <= MAX_DATE_LINE_CHARS]
     published, modified = (
         _only_date(line[found.end() :].lstrip(":】]) ") for line in short for found in label.finditer(line))
         for label in (_PUBLISHED_LABEL, _MODIFIED_LABEL)
     )
     return _only_date(marked) or published, modified
-
-
-def iso_date(text: str) -> str | None:
-    """The date of a page. Year 1 and 1970 stand for "not set"."""
-    day = calendar_day(text)
-    return day.isoformat() if day and day.year > 1970 else None
-
-
-def calendar_day(text: str) -> datetime.date | None:
-    """The day that `text` starts with, in ISO, Japanese, mail or English spelling."""
-    text = text.strip()[:_MAX_DATE_LINE_CHARS]
-    with contextlib.suppress(ValueError, OverflowError):
-        if found := _DATE.match(text):
-            era, era_year, *rest = found.groups()
-            numbers = [_ERAS[era] + int(era_year.replace("元", "1"))] if era else []
-            return datetime.date(*numbers, *(int(number) for number in rest if number))
-        if found := re.match(r"(?:\w+, )?(?:[A-Za-z]{3,9}\.? \d\d?|\d\d? [A-Za-z]{3,9}),? \d{4}", text):
-            words = re.sub(r"([A-Za-z]{3})[a-z]*\.?", r"\1", found[0])
-            return parsedate_to_datetime(f"{words} 00:00").date()
-    return None
 
 
 def _first_date(texts: Iterable[str]) -> str | None:

@@ -4,8 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from research_agent.documents.readers import limits, ocr
-from research_agent.documents.readers.lines import place_line
-from research_agent.documents.readers.stated import number_ranges
+from research_agent.documents.readers.lines import number_ranges, place_line
 from research_agent.documents.readers.workers import Workers
 from research_agent.errors import ToolError
 from research_agent.i18n import tr

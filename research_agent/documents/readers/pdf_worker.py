@@ -13,7 +13,7 @@ from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import dict_value, list_value, resolve1, stream_value
 
 from research_agent.documents.readers import limits
-from research_agent.documents.readers.page_data import iso_date
+from research_agent.documents.readers.dates import iso_date
 from research_agent.documents.readers.pdf_annotations import Annotations, pdf_text
 from research_agent.documents.readers.pdf_canvas import UNKNOWN, Canvas, Painter
 from research_agent.documents.readers.pdf_flow import page_texts

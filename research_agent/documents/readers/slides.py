@@ -5,9 +5,9 @@ from typing import Any
 
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.drawings import graphic_lines, shape_lines
-from research_agent.documents.readers.lines import body_line, heading_line, one_line, place_line
-from research_agent.documents.readers.ooxml import Package, attribute, is_true, tag, whole_number
-from research_agent.documents.readers.stated import number_ranges
+from research_agent.documents.readers.lines import body_line, heading_line, number_ranges, one_line, place_line
+from research_agent.documents.readers.ooxml import Package, attribute, is_true, whole_number
+from research_agent.documents.readers.xml_tree import tag
 from research_agent.i18n import tr
 from research_agent.types import Document
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from research_agent.documents.readers.dates import iso_date
 from research_agent.documents.readers.grids import table_lines
 from research_agent.documents.readers.lines import LIST_MARK, body_line, heading_line, is_wide, one_line, rejoin
-from research_agent.documents.readers.page_data import iso_date
 from research_agent.types import Document
 
 # markdown-it takes some seconds for this much.

@@ -10,9 +10,10 @@ from research_agent.documents.readers import limits
 from research_agent.documents.readers.drawings import graphic_lines
 from research_agent.documents.readers.grids import table_lines
 from research_agent.documents.readers.lines import body_line, fraction, heading_line, one_line
-from research_agent.documents.readers.ooxml import Package, attribute, children, formula_text, is_on, tag, whole_number
+from research_agent.documents.readers.ooxml import Package, attribute, children, formula_text, is_on, whole_number
 from research_agent.documents.readers.symbols import as_drawn, shifted
 from research_agent.documents.readers.word_styles import Numbering, Properties, Styles
+from research_agent.documents.readers.xml_tree import tag
 from research_agent.i18n import tr
 from research_agent.types import Document
 

@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from research_agent.documents.readers.numerals import numeral
-from research_agent.documents.readers.ooxml import attribute, tag, whole_number
+from research_agent.documents.readers.ooxml import attribute, whole_number
 from research_agent.documents.readers.symbols import as_drawn
+from research_agent.documents.readers.xml_tree import tag
 
 Properties = dict[str, Any]
 _MAX_STYLE_DEPTH = 20

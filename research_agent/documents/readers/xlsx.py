@@ -10,9 +10,10 @@ from lxml import etree
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.cell_formats import BUILT_IN, formatted, shown_number
 from research_agent.documents.readers.drawings import shape_lines
-from research_agent.documents.readers.ooxml import Package, attribute, is_on, is_true, tag, whole_number
+from research_agent.documents.readers.ooxml import Package, attribute, is_on, is_true, whole_number
 from research_agent.documents.readers.symbols import as_drawn, shifted
 from research_agent.documents.readers.workbook import Sheet, Tally, workbook_document
+from research_agent.documents.readers.xml_tree import tag
 from research_agent.types import Document
 
 _CHUNK_BYTES = 1 << 16

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from research_agent.documents.readers.page_data import calendar_day
+from research_agent.documents.readers.dates import calendar_day
 from research_agent.text.cells import Amount, amount_of
 
 _MOSTLY = 0.8
