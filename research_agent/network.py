@@ -5,12 +5,12 @@ import ipaddress
 import os
 import ssl
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from research_agent.errors import SetupError, reason_of
 from research_agent.i18n import tr
+from research_agent.locations import expanded
 
 ROBOT_NAME = "research-agent"
 _PRODUCT = f"{ROBOT_NAME}/0.1"
@@ -56,7 +56,7 @@ def tls_context(url: str) -> ssl.SSLContext:
 
 def certificate_file() -> str | None:
     """For a library that takes a file in place of a context."""
-    paths = (Path(path).expanduser() for name in CERTIFICATE_VARIABLES if (path := os.environ.get(name)))
+    paths = (expanded(path) for name in CERTIFICATE_VARIABLES if (path := os.environ.get(name)))
     return next((str(path) for path in paths if path.is_file()), None)
 
 
@@ -92,7 +92,7 @@ def certificate_step() -> str:
 def _trusting(named: tuple[tuple[str, str], ...]) -> ssl.SSLContext:
     # Not `create_default_context`: from Python 3.13 on, it turns down many companies' own authorities.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    for path, variable in {Path(path).expanduser(): variable for variable, path in named}.items():
+    for path, variable in {expanded(path): variable for variable, path in named}.items():
         try:
             context.load_verify_locations(*((None, path) if path.is_dir() else (path, None)))
         except OSError as error:

@@ -190,3 +190,8 @@ def test_shell_completion(spawn, shell, words, position, expected):
     asking = {"_RESEARCH_AGENT_COMPLETE": f"{shell}_complete", "COMP_WORDS": words, "COMP_CWORD": position}
 
     assert expected in spawn(env=os.environ | asking).communicate(timeout=60)[0].decode()
+
+
+def test_a_path_under_a_user_who_does_not_exist_is_taken_as_typed(monkeypatch):
+    monkeypatch.setenv("RESEARCH_AGENT_CONFIG", "~nobody-here/config.toml")
+    assert load_settings(output_dir="~nobody-here/out").output_dir == Path("~nobody-here/out")

@@ -16,7 +16,7 @@ from typing import Any, Literal
 from research_agent.app.services import Services
 from research_agent.errors import SetupError, ToolError, UserError, reason_of
 from research_agent.i18n import tr
-from research_agent.locations import DOTENV, config_path
+from research_agent.locations import DOTENV, config_path, expanded
 from research_agent.models.failures import set_up_a_model
 from research_agent.models.pricing import cost_cap, price_of
 from research_agent.network import certificate_step
@@ -132,7 +132,7 @@ def _data_folder(services: Services) -> _Seen:
 
 
 def _documents(path: str) -> _Seen:
-    if Path(path).expanduser().exists():
+    if expanded(path).exists():
         return "ok", path, None
     return "failed", tr("{path} does not exist.", path=path), tr("Correct the docs setting.")
 

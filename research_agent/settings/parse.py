@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from research_agent.i18n import tr
+from research_agent.locations import expanded
 
 
 def names(value: Any) -> tuple[str, ...]:
@@ -22,7 +23,7 @@ def one_or_many(value: Any) -> tuple[str, ...]:
 
 
 def path(value: Any) -> Path:
-    return Path(value).expanduser()
+    return expanded(value)
 
 
 def url(value: Any) -> str:

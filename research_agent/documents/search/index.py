@@ -15,6 +15,7 @@ from research_agent.documents.search.folders import list_documents
 from research_agent.documents.search.ranking import MAX_QUERY_CHARS, Collection, rank_passages
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
+from research_agent.locations import expanded
 from research_agent.storage import Database
 from research_agent.text.terms import terms
 from research_agent.types import Document, Passage, Skipped
@@ -116,7 +117,7 @@ class _Shelf:
     def __init__(self, home: Path, path: str, redact: Callable[[str], str]) -> None:
         self._home, self._redact = home, redact
         self._given = path
-        self._path = os.path.expanduser(path)  # noqa: PTH111
+        self._path = str(expanded(path)) if path else path
         self._opened: Database | None = None
 
     @property
@@ -187,9 +188,9 @@ class _Shelf:
 
     def document(self, url: str) -> Document | None:
         try:
-            name = os.path.relpath(os.path.realpath(Path(url).expanduser()), os.path.realpath(self._path))
+            name = os.path.relpath(os.path.realpath(expanded(url)), os.path.realpath(self._path))
             key = os.fsencode("" if name == "." else name)
-        except (ValueError, RuntimeError):
+        except ValueError:
             return None
         return self.stored(key)
 

@@ -16,6 +16,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 
 from research_agent.errors import SetupError
 from research_agent.i18n import tr
+from research_agent.locations import expanded
 from research_agent.text.plain import decode
 from research_agent.tools.base import Effect, Tool
 from research_agent.tools.outside.adapter import Redact, explain, from_langchain
@@ -26,7 +27,7 @@ _NOT_TOOLS = ("_", ".", "test_", "conftest.", "setup.")
 
 
 def load_folder(name: str, redact: Redact, closing: contextlib.ExitStack) -> list[Tool]:
-    path = Path(name).expanduser()
+    path = expanded(name)
     if not name.strip() or not (path.is_dir() or (path.is_file() and path.suffix == ".py")):
         raise SetupError(
             tr("There is no folder {name!r}.", name=name), next_step=tr("Give --tools-dir a folder of .py files.")

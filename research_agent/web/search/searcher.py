@@ -18,7 +18,7 @@ _SERVICES: dict[str, type[Service]] = {"serpapi": SerpApi, "brave": Brave, "tavi
 
 
 class Searcher:
-    """Thread-safe. `provider` is one of settings.SEARCH_PROVIDERS; its set-up is checked at the first search."""
+    """Thread-safe. The set-up of `provider` is checked at the first search."""
 
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
         ready = (name for name, service in _SERVICES.items() if service.is_set_up(settings))
