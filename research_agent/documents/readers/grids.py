@@ -21,6 +21,8 @@ _PERIOD = re.compile(
     r"(?:19|20)\d\d(?:年度?)?|(?:\d{4}年)?\d{1,2}月(?:\d{1,2}日|期|末)?|\d{4}[-/]\d\d?(?:[-/]\d\d?)?"
     r"|\d{1,2}(?:年[度生目]?|[歳代位級]|Q|歳以上|歳未満)"
 )
+_SPREAD_OUT = re.compile("[々-ヿ㐀-鿿](?:(?:\u3000+[々-ヿ㐀-鿿])+|(?: [々-ヿ㐀-鿿]){2,})")
+_DITTO = frozenset({"〃", "同上"})
 _NOTE = re.compile(r"[※*＊(（]|注|出典|資料|備考|(?i:notes?|sources?)\b|.*。")
 
 
@@ -30,11 +32,17 @@ def table_lines(grid: Iterable[Sequence[str]], *, header_rows: int | None = None
     `header_rows` is how many rows at the top the format marks as headers, 0 if it shows that there are none, and
     None to tell from the cells. Rows may be ragged or blank.
     """
-    cleaned = functools.lru_cache(_SHARED_CELLS)(one_line)  # a value that repeats is in memory once
+    cleaned = functools.lru_cache(_SHARED_CELLS)(_cell)  # a value that repeats is in memory once
     rows = [list(map(cleaned, row)) for row in grid]
     if header_rows is not None:
         return list(_table(rows, header_rows and sum(map(any, rows[:header_rows])), one_line(caption)))
     return [line for part in _stacked(rows) for line in _table(part, None, one_line(caption))]
+
+
+def _cell(text: str) -> str:
+    """東 京 都 is spaced only to fill its column."""
+    text = one_line(text)
+    return "".join(text.split()) if _SPREAD_OUT.fullmatch(text) else text
 
 
 def _stacked(rows: list[list[str]]) -> Iterator[list[list[str]]]:
@@ -71,6 +79,9 @@ def _table(rows: list[list[str]], header_rows: int | None, caption: str) -> Iter
     depth = header_rows - top if header_rows and header_rows > top else 0 if header_rows == 0 else _count_headers(body)
     depth = depth if depth < len(body) else 0
     header, body = _banded(_header(body[:depth], len(body[0])), body[depth:])
+    for above, row in pairwise(body):
+        if not _DITTO.isdisjoint(row):
+            row[:] = [(over or cell) if cell in _DITTO else cell for over, cell in zip(above, row, strict=True)]
     yield from head_lines(header, " ".join(titles))
     yield from map(row_line, body)
     yield from (body_line(_words(row)) for row in rows[end:])

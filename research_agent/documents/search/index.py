@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 FilesRead = Callable[[int, int], None]
 
 # Raise this when extraction, passages or terms change: every file is then read again.
-_READER_VERSION = 3
+_READER_VERSION = 4
 _CANDIDATES = 100
 _MAX_QUERY_TERMS = 32
 # Scoring takes a microsecond or two a match, so commoner terms than this only narrow or break ties.

@@ -1,6 +1,5 @@
 """A column of cells as values that SQL can add and sort: 1,200円 and ▲350 as numbers, 令和6年4月1日 as a date."""
 
-import datetime
 import re
 import unicodedata
 from collections import Counter
@@ -16,7 +15,9 @@ _NOTHING = re.compile(r"[-‐–—―ー−.…・*×xX?]*|(?i:n/?a|null|none)|
 _NOTE_MARK = re.compile(r" ?[※*]\d?$")
 # 1,5 and 1.234.567 can only be written with a decimal comma.
 _DECIMAL_COMMA = re.compile(r"-?\d[\d. ]*,(?:\d\d?|\d{4,})(?!\d)\D*|-?\d{1,3}(?:\.\d{3}){2}")
-_WHOLE_DATE = re.compile(r"\D{0,3}(?:\d{1,4}|元)[-/.年]\d\d?[-/.月]\d\d?日?(?: ?\(.\))?|\w+\.? \w+,? \d{4}")
+_WHOLE_DATE = re.compile(r"\D{0,3}(?:\d{1,4}|元)[-/.年] ?\d\d?[-/.月] ?\d\d?日?(?: ?\(.\))?|\w+\.? \w+,? \d{4}")
+_TIME = re.compile(r"[ T]([01]?\d|2[0-3])((?::[0-5]\d){1,2})$")
+_MONTH = re.compile(r"\D{0,3}(?:\d{1,4}|元)年 ?\d\d?月")  # not 2011/12, which may be a season
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 
 
@@ -42,7 +43,7 @@ def read_column(counts: Counter[str]) -> Column:
         return bool(fitting) and sum(counts[cell] for cell in fitting) >= _MOSTLY * total
 
     written = _year_first(plain)
-    dates: dict[str, float | str] = {cell: day.isoformat() for cell, text in written.items() if (day := _day(text))}
+    dates: dict[str, float | str] = {cell: iso for cell, text in written.items() if (iso := _iso(text))}
     if mostly(dates):
         return Column("date", dates, "", tuple(cell for cell in plain if cell not in dates))
     if any(map(_DECIMAL_COMMA.fullmatch, plain.values())) and not any(
@@ -73,8 +74,17 @@ def _year_first(cells: dict[str, str]) -> dict[str, str]:
     return cells | {cell: date.expand(r"\3-\2-\1" if day_first else r"\3-\1-\2") for cell, date in found.items()}
 
 
-def _day(text: str) -> datetime.date | None:
-    return calendar_day(text) if _WHOLE_DATE.fullmatch(text) else None
+def _iso(text: str) -> str | None:
+    """A month, a day, or a day and its time, in the form that sorts."""
+    if text.isdecimal():
+        return None
+    if _MONTH.fullmatch(text):
+        first = calendar_day(text.removesuffix("月") + "/1")
+        return first.isoformat()[:7] if first else None
+    time = _TIME.search(text)
+    date = text[: time.start()] if time else text
+    day = calendar_day(date) if _WHOLE_DATE.fullmatch(date) else None
+    return day.isoformat() + (f" {time[1]:0>2}{time[2]}" if time else "") if day else None
 
 
 def _number(text: str) -> Amount | None:

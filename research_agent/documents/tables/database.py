@@ -32,7 +32,10 @@ _FEW_VALUES = 12
 _SHOWN_CHARS = 60
 _MAX_CELL_CHARS = 500
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_TOTAL = re.compile(r"[合総小]\s?計|計|総\s?数|全\s?国計?|(?i:(?:grand |sub-?)?totals?)")
+_TOTAL = re.compile(
+    r"(?:.{0,12}(?:[合総小]\s?計|\s計)|計|総\s?数|平\s?均|全\s?国(?:計|平均)?|(?i:(?:grand |sub-?)?totals?))"
+    r"(?: ?[(（].{1,12}[)）])?"
+)
 _QUOTED = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|"((?:[^"]|"")*)\"""")
 _HOW = (
     "Tables for one SQLite SELECT. Put column names in double quotes and text in single quotes. Numbers are stored "
@@ -140,7 +143,7 @@ class Tables:
 
     def _load(self, name: str, source: Passage, rows: list[Row]) -> None:
         names = _column_names(rows[0].header)
-        is_total = [any(map(_TOTAL.fullmatch, row.cells[:2])) for row in rows]
+        is_total = [bool(_total_label(row)) for row in rows]
         totals = [] if all(is_total) else list(compress(rows, is_total))
         body = [row for row, total in zip(rows, is_total, strict=True) if not (total and totals)]
         remarks = {"": rows[0].caption} if rows[0].caption else {}
@@ -154,7 +157,7 @@ class Tables:
         lines += [row_line(shorten(_shown(value), _SHOWN_CHARS) for value in row) for row in samples]
         if totals:
             self._store(f"{name}_totals", names, totals)
-            labels = _listed(cell for row in totals for cell in row.cells[:2] if _TOTAL.fullmatch(cell))
+            labels = _listed(map(_total_label, totals))
             lines.append(
                 f"Its rows of totals ({labels}) are not in {name} but in {name}_totals, with the same columns."
             )
@@ -215,6 +218,11 @@ def _continues(start: Passage, rows: list[Row], here: Passage, row: Row) -> bool
     )
 
 
+def _total_label(row: Row) -> str:
+    """What marks `row` as one that sums up others, if anything does."""
+    return next(filter(_TOTAL.fullmatch, islice(filter(None, row.cells), 2)), "")
+
+
 def _column_names(header: list[str]) -> list[str]:
     names: dict[str, str] = {}
     for n, title in enumerate(header, 1):
@@ -236,7 +244,7 @@ def _whereabouts(source: Passage) -> str:
 
 def _remark(column: Column) -> str:
     if column.has_amounts:
-        return "text, since it mixes units or words with its figures, so its sums and order are wrong"
+        return "it mixes units or words with its figures, so its sums and order are wrong"
     unread = f"not a {column.kind}, so NULL: {_listed(column.unread)}" if column.unread else ""
     return "; ".join(filter(None, [column.unit and f"in {column.unit}", unread]))
 
