@@ -1,6 +1,6 @@
 """The search for a model's evidence: the question, the plan, and whatever the model asks for after reading."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -12,7 +12,7 @@ from research_agent.reports.leads import leads
 from research_agent.reports.plan import Plan, make_plan, new_queries
 from research_agent.reports.querying import TableQueries, is_sql
 from research_agent.reports.request import ReportRequest
-from research_agent.reports.select import best_passages, close_matches
+from research_agent.reports.select import best_passages, close_matches, in_turns
 from research_agent.reports.steps import ReportSteps
 from research_agent.text.plain import language_of
 from research_agent.threads import background
@@ -42,6 +42,7 @@ class Inquiry:
         self._tables = TableQueries(steps)
         self._weights: dict[str, float] = {}
         self._useless: set[Passage] = set()
+        self._kept: list[Passage] = []
         self._pointed = False
 
     @property
@@ -97,13 +98,15 @@ class Inquiry:
         except BudgetError as error:
             self._stop(error)
 
-    def set_aside(self, passages: Iterable[Passage]) -> None:
-        """The model has read these and has no use for them, so their room goes to others."""
-        self._useless.update(passages)
+    def sift(self, shown: Sequence[Passage], useless: Collection[str]) -> None:
+        """The model has read `shown`, and has no use for the sources `useless`. Their room goes to others."""
+        self._useless.update(passage for passage in shown if passage.url in useless)
+        self._kept = [passage for passage in shown if passage.url not in useless] if useless else []
 
     def best(self) -> list[Passage]:
+        """What the model chose to keep takes turns with the rest, or new hits would push it out."""
         ranked = best_passages(self.findings, self._weights)
-        return [passage for passage in ranked if passage not in self._useless] or ranked
+        return in_turns([[passage for passage in ranked if passage not in self._useless], self._kept]) or ranked
 
     def offer(self, best: Sequence[Passage]) -> str:
         """What tells the model that it may ask for more before it writes from `best`."""

@@ -116,8 +116,8 @@ the conclusion at the same time.
 
 Shape
 - Write only your section's text, without its heading. Use "### " subheadings if it is long.
-- Open with the section's main finding, then develop it: rank, compare and explain. A few examples that are \
-explained are worth more than many that are named.
+- Open with the fact that matters most, then develop the section: rank, compare and explain. A few examples \
+that are explained are worth more than many that are named.
 - Leave what the outline gives to other sections to them, even if your sources have it. Where you need one of their \
 items, name it without describing it. Do not introduce the report's subject or sum it up.
 - Only if the section's main question is not answered by the sources, say so in one sentence.

@@ -96,8 +96,8 @@ def _draft_after_searches(assignment: Assignment, inquiry: Inquiry, *, to_be_che
         draft = _writer(inquiry).draft(asking, to_be_checked=to_be_checked)
         if draft.searches is None or not left:
             break
-        useless = dropped_in(draft.searches)
-        inquiry.set_aside(passage for passage in draft.shown if draft.numbers[passage.url] in useless)
+        dropped = dropped_in(draft.searches)
+        inquiry.sift(draft.shown, {url for url, n in draft.numbers.items() if n in dropped})
         left = left - 1 if inquiry.follow_up(draft.searches) else 0
         if inquiry.findings.cut_short:
             break

@@ -1,9 +1,10 @@
 """A report from an outline: its sections are written side by side, and its summary last."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 
 from research_agent.errors import BudgetError
 from research_agent.i18n import tr
@@ -13,17 +14,18 @@ from research_agent.reports.assemble import Manuscript, numbered
 from research_agent.reports.inquiry import BROAD_CHARS, Inquiry
 from research_agent.reports.outline import Outline, Section
 from research_agent.reports.report import Block, without_empty_sections
-from research_agent.reports.select import best_passages
+from research_agent.reports.select import best_passages, in_turns
 from research_agent.reports.write import Assignment, Draft, Writer
 from research_agent.text.plain import squash
 from research_agent.text.report_words import WORDING
 from research_agent.threads import background
-from research_agent.types import Passage
 
 _DEEP_SECTION_CHARS = 14_000
 _LEAST_SECTION_CHARS = 4000
 _QUERIES_EACH = 3
 _SUMMARY_SHARE = 0.2
+_ITEM = re.compile(r"[^、。，,;:：・()（）]{2,}")
+_MOST_ITEMS, _ITEM_WEIGHT = 20, 0.7
 _USUAL_LENGTH = (
     "Write about 900 to 1,400 characters in Japanese, or 350 to 500 words in English, if the sources bear it."
 )
@@ -54,7 +56,7 @@ def write_sections(outline: Outline, inquiry: Inquiry, writer: Writer) -> Manusc
     if refusals and not drafts:
         raise refusals[0]
 
-    shown = _in_turns([draft.shown for draft in drafts.values()])
+    shown = in_turns([draft.shown for draft in drafts.values()])
     manuscript = Manuscript(writer.language, numbers, outline.title, evidence=shown)
     opening, ending = _frame(drafts, manuscript, writer, concludes=not request.outline)
     said: set[str] = set()
@@ -84,7 +86,9 @@ def _assignments(outline: Outline, inquiry: Inquiry, writer: Writer) -> list[Ass
     assignments = []
     for n, section in enumerate(outline.sections, 1):
         queries = dict.fromkeys([*_queries(request.question, section), f"{section.heading} {section.notes}"], 1.0)
-        passages = best_passages(inquiry.findings, {request.question: 0.5} | queries)
+        # The notes list what belongs in the section, and one query of them all finds only some of it.
+        items = dict.fromkeys(_ITEM.findall(section.notes)[:_MOST_ITEMS], _ITEM_WEIGHT)
+        passages = best_passages(inquiry.findings, {request.question: 0.5} | items | queries)
         closing = f"The report's outline:\n{whole}\n\nWrite only the section: {prompt.as_data(section.heading)}"
         assignments.append(
             Assignment(
@@ -103,10 +107,6 @@ def _assignments(outline: Outline, inquiry: Inquiry, writer: Writer) -> list[Ass
 
 def _checked_body(writing: Future[Draft]) -> list[Block]:
     return writing.result().checked().body
-
-
-def _in_turns(rankings: Sequence[Sequence[Passage]]) -> list[Passage]:
-    return list(dict.fromkeys(passage for rank in zip_longest(*rankings) for passage in rank if passage))
 
 
 def _frame(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 from research_agent.documents.search.ranking import rank_passages, score_passages
 from research_agent.reports.gather import Findings
@@ -59,6 +60,10 @@ def from_the_top(passages: Iterable[Passage]) -> list[Passage]:
             place[passage] = (in_section[passage.heading] if n > 2 else 0, n)
             in_section[passage.heading] += 1
     return sorted(place, key=place.__getitem__)
+
+
+def in_turns(rankings: Sequence[Sequence[Passage]]) -> list[Passage]:
+    return list(dict.fromkeys(passage for rank in zip_longest(*rankings) for passage in rank if passage))
 
 
 def by_source(passages: Iterable[Passage]) -> dict[str, list[Passage]]:
