@@ -5,6 +5,7 @@ import json
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from research_agent.runs.workspace import shown
 from research_agent.text.files import find_file_names, narrowed
 from research_agent.text.plain import shorten
 from research_agent.text.urls import find_urls
+from research_agent.threads import background
 from research_agent.tools.base import Tool, declared_by
 from research_agent.tools.bundles import STYLE_BUNDLES, chosen_bundles
 from research_agent.tools.research import check_destination
@@ -211,6 +213,8 @@ class Runner:
     def _work(self, entry: RunEntry, run: Run) -> Ending:
         match job := _job_of(entry):
             case TaskJob():
+                if self.settings.has_model and self.settings.docs:
+                    background(import_module, "research_agent.agent.decider")  # LangChain loads while they are indexed
                 return Assembly(self.services, run, entry.task, job.session).do_task(job)
             case CallJob():
                 return Assembly(self.services, run, job.named, job.session).do_call(job)
