@@ -176,3 +176,8 @@ def test_any_bytes_give_printable_text_or_a_reason(start, rest, url):
     with contextlib.suppress(ToolError):
         text = extract(start + rest, url).text
         assert text.strip() and "\x1b" not in text and text.encode()
+
+
+def test_an_emoji_written_as_two_halves_does_not_spoil_a_feed():
+    feed = "<rss><channel><item><title>大漁&#xD83D;&#56351;です&#55176;</title></item></channel></rss>"
+    assert extract(feed.encode(), URL).text == "# 大漁です히"

@@ -1,5 +1,6 @@
 """Parsing XML from outside."""
 
+import re
 from typing import Any
 
 from lxml import etree
@@ -7,6 +8,9 @@ from lxml import etree
 from research_agent.documents.readers import limits
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
+
+# Some programs write an emoji as its two UTF-16 halves, which the parser lets through and then cannot give back.
+_REFERENCE = re.compile(rb"&#(?:x0*([dD][0-9a-fA-F]{3})|0*(5[5-7][0-9]{3}));")
 
 
 def parse_xml(data: bytes, encoding: str | None = None) -> Any:
@@ -16,7 +20,7 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Any:
         encoding=encoding, recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
     )
     try:
-        root = etree.fromstring(data, parser)
+        root = etree.fromstring(_REFERENCE.sub(_unless_surrogate, data), parser)
     except etree.XMLSyntaxError:
         root = None
     if root is None:
@@ -30,3 +34,8 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Any:
 def tag(element: Any) -> str:
     """Without its namespace."""
     return str(element.tag).rpartition("}")[2]
+
+
+def _unless_surrogate(reference: re.Match[bytes]) -> bytes:
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    return b"" if 0xD800 <= code <= 0xDFFF else reference[0]
