@@ -39,7 +39,7 @@ def decode(data: bytes, content_type: str = "") -> str:
 
 
 def decode_page(data: bytes, content_type: str = "") -> str:
-    """The text of HTML or XML, whose bytes count for more than its declaration: that is often wrong."""
+    """The text of a web page, HTML or XML, whose bytes count for more than its declaration: that is often wrong."""
     from charset_normalizer import from_bytes
     from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 

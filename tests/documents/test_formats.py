@@ -181,3 +181,15 @@ def test_any_bytes_give_printable_text_or_a_reason(start, rest, url):
 def test_an_emoji_written_as_two_halves_does_not_spoil_a_feed():
     feed = "<rss><channel><item><title>大漁&#xD83D;&#56351;です&#55176;</title></item></channel></rss>"
     assert extract(feed.encode(), URL).text == "# 大漁です히"
+
+
+@pytest.mark.parametrize(
+    ("start", "text", "encoding", "content_type"),
+    [
+        ("", "北海道の名産品は鮭です。", "iso2022_jp", "text/plain"),
+        ("", "北京欢迎你", "gbk", "text/plain; charset=gb2312"),
+        ("<html><meta charset=utf-8><p>", "北海道の名産品は鮭です。", "cp932", ""),
+    ],
+)
+def test_a_page_of_any_content_type_is_decoded_as_a_page(start, text, encoding, content_type):
+    assert extract((start + text).encode(encoding), "https://example.test/a", content_type).text == text

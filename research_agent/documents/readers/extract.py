@@ -142,7 +142,7 @@ def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Documen
     limits.check_size(len(data), limits.MAX_TEXT_BYTES)
     subtype = re.split("[/+]", content_type.partition(";")[0].strip().lower())[-1]
     stated = _KINDS.get(subtype) or _KINDS.get(suffix[1:])
-    text = decode_page(data, content_type) if stated in ("html", "xml") else decode(data)
+    text = decode_page(data, content_type) if is_web_address(url) or stated in ("html", "xml") else decode(data)
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     limits.check_count(text.count("\n"), limits.MAX_LINES, tr("lines"))
     kind = _kind(text, stated, _KINDS.get(suffix[1:]))
