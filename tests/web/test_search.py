@@ -295,14 +295,14 @@ def test_wikipedia_urls_survive_in_prose(server):
 
 
 @pytest.mark.parametrize(
-    "extract", ["川を上る。\n\n\n=== 生態 ===\n海で育つ。", "<p>川を上る。</p><h2>生態</h2><p>海で育つ。</p>"]
+    "extract", ["川を上る。\n\n\n=== 生態 ===\n海で育つ。", "<p>川を上る。</p><h3>生態</h3><p>海で育つ。</p>"]
 )
 def test_an_article_has_headings_and_its_public_address(server, extract):
     server.routes["/w/api.php"] = {"query": {"pages": {"7": {"title": "サケ", "extract": extract}}}}
     article = build(Wikipedia, wikipedia_url=server.url).article("鮭", "ja")
     assert article.url == "https://ja.wikipedia.org/wiki/サケ"
     assert server.requests[0].query["redirects"]
-    assert article.text.replace("##", "#") == "川を上る。\n# 生態\n海で育つ。"
+    assert article.text == "川を上る。\n### 生態\n海で育つ。"
 
 
 def test_a_missing_article_says_so(server):

@@ -62,8 +62,10 @@ class Arxiv:
             title, url = _field(entry, "title"), _page(entry)
             pdf = url.replace("/abs/", "/pdf/")
             authors = ", ".join(_field(author, "name") for author in entry.iterfind("author", _ATOM))
-            facts = [f"Authors: {authors}", f"Published: {_field(entry, 'published')[:10]}", f"PDF: {pdf}"]
-            return Document(url, title, "\n".join([f"# {title}", *facts, _field(entry, "summary")]), (pdf,))
+            published = _field(entry, "published")[:10]
+            facts = [f"Authors: {authors}", f"Published: {published}", f"PDF: {pdf}"]
+            text = "\n".join([f"# {title}", *facts, _field(entry, "summary")])
+            return Document(url, title, text, (pdf,), published or None)
         raise ToolError(tr("arXiv has no paper {identifier}.", identifier=match[1]))
 
     def _entries(self, **params: object) -> list[ElementTree.Element]:

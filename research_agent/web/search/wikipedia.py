@@ -24,7 +24,7 @@ MAX_RETRY_AFTER_SECONDS = 45.0
 # Wikimedia asks for one call at a time, from the whole process.
 _TURNS = HostLimit(at_once=1)
 _ARTICLE_URL = re.compile(r"https?://(ja|en)(?:\.m)?\.wikipedia\.org/wiki/([^?#]+)(?:#.*)?", re.IGNORECASE)
-_HEADING = re.compile(r"(={2,6}) (.+) \1")
+_HEADING = re.compile(r"^(={2,6}) (.+) \1$")
 _QUESTION = re.compile(
     r"(?:[はか何][?？]|とは|ですか|ますか)$|について|教えて|調べて|ください"
     r"|^(?:what|wh[oy]|when|where|which|how) .*\?$",
@@ -120,7 +120,7 @@ def _text(extract: str, url: str) -> str:
         page = f'<html><head><meta charset="utf-8"></head><body><article>{extract}</article></body></html>'
         return extract_page(page.encode(errors="replace"), url, "text/html; charset=utf-8").text
     lines = filter(None, map(str.strip, printable(extract).split("\n")))
-    return "\n".join(f"# {heading[2]}" if (heading := _HEADING.fullmatch(line)) else line for line in lines)
+    return "\n".join(_HEADING.sub(lambda heading: f"{'#' * len(heading[1])} {heading[2]}", line) for line in lines)
 
 
 def _keywords(query: str) -> list[str]:
