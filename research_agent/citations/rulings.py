@@ -36,7 +36,8 @@ Reply with a JSON array only, one entry a line, for every claim. Leave out "kind
 [{"id":1,"supported":true,"quote":["...","..."]},
 {"id":2,"supported":false,"why":"contradicted","reason":"..."},
 {"id":3,"kind":"calculation","supported":true,"quote":["..."],"expression":"(1200-900)/900*100"},
-{"id":4,"kind":"inference"}]
+{"id":4,"kind":"inference"},
+{"id":5,"kind":"gap"}]
 "quote": for each source sentence, title or table row that the claim needs, from every source that it needs, enough \
 to locate it (about 5 words, or 12 Japanese characters), unbroken, copied exactly and untranslated.
 "why": "contradicted", "partial" (a detail is missing) or "silent" (nothing on it).

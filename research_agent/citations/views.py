@@ -18,7 +18,7 @@ _WHOLE, _WHOLE_IN_A_DRAFT = 5000, 2500
 # How many of the best sentences the first look and the second are built around.
 _NARROW, _WIDE = 8, 60
 # The same, for pages that the claim does not cite.
-_STRAYS, _STRAYS_LATER = 3, 20
+_STRAYS, _STRAYS_LATER = 3, 12
 _RAREST_WORDS = 6
 # The byline and dateline stand there.
 _OPENING = 4
@@ -66,7 +66,8 @@ def views(cited: Cited, pages: Mapping[str, Page], room: int, used: Collection[s
         looks += _parts(tuple(own or others), room)
     else:
         wide = _whole(own, room) or [*opening, *_around(_best(terms, own, _WIDE), own)]
-        wide += _around([*_for_each_word(terms, drawn_on), *_closest(terms, others, _STRAYS_LATER)], others)
+        wide += _whole(drawn_on, room) or _around(_for_each_word(terms, drawn_on), others)
+        wide += _around(_closest(terms, others, _STRAYS_LATER), others)
         looks.append(_within(wide, room))
     return [looks[0], *(look for look in looks[1:] if not look <= looks[0])]
 
