@@ -36,19 +36,21 @@ _KINDS = {tag: kind for kind, tag in TAGS.items()}
 _MARK = re.compile(
     rf"(?P<tag>{'|'.join(map(re.escape, _KINDS))})"
     rf"|\[(?P<words>[^\[\]\d^][^\[\]]{{0,200}})\](?=\[\d{{1,3}}\])|\[(?P<note>\^[^\[\]\s\ue000]{{1,100}})\]"
-    rf"|[\[［【](?:(?i:source|出典|資料) ?)?(?P<numbers>{_NUMBERS})"
+    rf"|[\[［【](?:(?i:source|cite|出典|資料):? ?)?(?P<numbers>{_NUMBERS})"
     r"(?:†[^\]】]{0,200}|, ?pp?\. ?[\d\-–]{1,9})?[\]］】]"
 )
 _NUMBER_LABEL = re.compile(rf"[\[［【^]{{0,2}}({_NUMBERS})[\]］】]?")
 _CITATION_LABEL = re.compile(
     rf"{_LEAD_IN}|(?i:link)|リンク|https?://\S+|[\w.-]+\.[a-z]{{2,6}}|[^,]+, (?:\d{{4}}|n\.d\.)|\W*"
+    r"|[^\sA-Z]+\+\d{1,2}|\S*\d[†‡].*"  # Perplexity's "site+2", ChatGPT's "oai_citation:2‡site"
 )
 _SUPERSCRIPT = re.compile(r"(?<!\dm)(?<![kc]m)(?<!10)<sup>([\d, ]{1,20})</sup>|<sup>(\[[^<>]{1,300})</sup>")
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,50}?---\n")
 # What other tools leave in an export: sources that were read but not cited, a logo, a divider, citations of no list.
 _UNSEEN = re.compile(
     r"<span style=.display: ?none;?.>[^<]{0,5000}</span>|^<img [^<>]{0,2000}>|<div [^<>]{0,80}>⁂</div>"
-    "|\ue200[^\ue200\ue201]{0,500}\ue201",
+    "|\ue200[^\ue200\ue201]{0,500}\ue201|\u200b"
+    r"|\\?\[cite\\?_(?:start|end)\\?\]",
     re.MULTILINE,
 )
 # Gemini's export, and raised figures that lost their height: 「である 1。」, 「である1。」, "so.1 Then", "so.^1".
@@ -57,7 +59,7 @@ _BARE_NUMBERS = re.compile(
         (?<=[ぁ-ん」』）)。])[ ^]?
         | (?<=[^\x00-\x7f]|%)[ ](?=[\d, ]{1,40}(?:。|\||$))       # after a noun, only where the statement ends
         | (?:(?<=[ァ-鿿])|(?<=\d)[ ])(?=[\d, ]{1,40}。)
-        | (?<=[a-z)%”"]\.)\^? | (?<=[a-z,%])\^ | (?<=\d\.)\^ | (?<=\d)(?<!\b10)\^
+        | (?<=[a-z)%”"]\.)\^? | (?<=[A-Z]{2}\.) | (?<=[a-z,%])\^ | (?<=\d\.)\^ | (?<=\d)(?<!\b10)\^
         | (?<=\b[12]\d{3}\.)(?=\d{1,3}(?:[ ][A-Z]|$))             # after a year, it is no decimal
         | (?P<raised>(?<=[^\x00-\x7f])\^)
     )
@@ -182,7 +184,8 @@ class _Citations:
             if token.type == "link_open":
                 link = len(parts), str(token.attrs["href"])
             elif token.type == "link_close" and link:
-                parts[link[0] :] = [self._link("".join(parts[link[0] :]), link[1])]
+                start, target = link
+                parts[start:] = [self._link("".join(parts[start:]), target, "".join(parts[:start][-2:]))]
                 link = None
             elif token.type == "text" and not link:
                 # CommonMark leaves ** in place next to Japanese brackets.
@@ -224,14 +227,14 @@ class _Citations:
             self._slots.append(Span("", kind=_KINDS[match["tag"]]))
             return f"[^\ue000{len(self._slots) - 1}]"
         if match["words"]:
-            return match["words"]
+            return f"\ue001{match['words']}\ue002"
         if note := match["note"]:
             numbered = (int(note[1:]),) if note[1:].isdecimal() else ()
             return self._slot(numbered, self._targets.get(label_key(note)) or self._targets.get(note[1:]))
         numbers = _expand(match["numbers"])
         return self.numbered(numbers) if numbers else match[0]
 
-    def _link(self, words: str, target: str) -> str:
+    def _link(self, words: str, target: str, before: str) -> str:
         outside = bool(target) and not target.lower().startswith(("#", "mailto:", "tel:", "javascript:", "data:"))
         if label := _NUMBER_LABEL.fullmatch(words):
             numbers = _expand(label[1])
@@ -239,7 +242,10 @@ class _Citations:
         if not outside:
             return _MARK.sub(self._mark, words)
         slot = self._slot((), target)
-        return slot if _CITATION_LABEL.fullmatch(words) else f"\ue001{words}\ue002{slot}"
+        # A site's name in small letters starts no sentence.
+        follows_one = words.islower() and before.rstrip().endswith((".", "。", "]"))
+        names_site = words in re.split("[./]" if follows_one else "[:/]", target)
+        return slot if names_site or _CITATION_LABEL.fullmatch(words) else f"\ue001{words}\ue002{slot}"
 
 
 def citing(text: str, cited: list[Span]) -> Span:
@@ -259,9 +265,10 @@ def _expand(listed: str) -> tuple[int, ...]:
 
 
 def _line_join(before: str, after: str, *, hard: bool) -> str:
-    """What a line end inside a paragraph stands for: mostly wrapping, but a new sentence after a citation."""
+    """What a line end inside a paragraph stands for: mostly wrapping, but not after a citation or a heading."""
     last, first = before[-1:], after[:1]
     runs_on = first.islower() or "ぁ" <= first <= "ん" or not first.isalnum()
-    if (hard or re.search(rf"{_SLOT}$", before[-20:])) and not runs_on:
+    is_short = 2 * len(before.rpartition("\n")[2]) < len(after) and last.isalnum()
+    if (hard or is_short or re.search(rf"{_SLOT}$", before[-20:])) and not runs_on:
         return "\n"
     return " " if last.isascii() and first.isascii() else ""

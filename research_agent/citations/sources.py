@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from urllib.parse import unquote
 
 URL = re.compile(
     r"https?://(?:\([^\s()]{0,200}\)|[^\s<>\"()`|、。，（）「」『』【】［］\ue000-\ue002])+", re.IGNORECASE
@@ -23,6 +24,9 @@ _SOURCES = re.compile(
 _BULLET = r"\s{0,8}(?:[-*+・]\s{0,4})?"
 _DEFINITION = re.compile(r" {0,3}\[([^\[\]]{1,100})\]:(.*)")
 _BRACKETED = re.compile(rf"{_BULLET}(?:\*\*)?\\?[\[［【](\d{{1,4}})\\?[\]］】](?:\*\*)?(.*)")
+_LABEL = re.compile(r"\s?\[?\\?\[(\d{1,4})\\?\](?:\]\(\S{1,4000}?\)(?=[\s\[]|$))?")
+_ADDRESS_LINE = re.compile(r"(?:[-*] )?[\[<]?https?://\S+\s*")
+_REDIRECT = re.compile(r"https://www\.google\.com/url\?q=(http[^&]+)")
 _NUMBERED = re.compile(r"\s{0,8}\|?\s?[(（]?(\d{1,4})(?:[.)．）:、]|\s?\|)(?!\d)(.*)")
 _ITEM = re.compile(r"(?:[-*+]\s|・)(.*)")
 _CITING = re.compile(r"[。.]\s?\[\^?\w{1,20}\]\s*$|\[\^?\w{1,20}\][。.]\s*$")
@@ -45,9 +49,16 @@ def trim_url(url: str) -> str:
     return url[: prose.start() if prose else None].rstrip(".,;:!?'*")
 
 
+def destination(url: str) -> str:
+    """Google Docs exports each link as a redirect."""
+    return unquote(found[1]) if (found := _REDIRECT.match(url)) else url
+
+
 def take_sources(lines: list[str]) -> tuple[list[str], dict[str, str]]:
     """The lines of the body, with blanks where the source list was, and the target of each label ("1", "^a")."""
     body = list(lines)
+    pairs = _take_closing_pairs(body)
+    lines = list(body)
     entries: dict[str, list[str]] = {}
     unlabelled: list[list[str]] = []
     entry: list[str] | None = None
@@ -77,6 +88,7 @@ def take_sources(lines: list[str]) -> tuple[list[str], dict[str, str]]:
             entry = None
         if depth or entry:
             body[index] = ""
+    entries = pairs | entries
     if not any(label.isdigit() for label in entries):
         entries |= {str(n): entry for n, entry in enumerate(unlabelled, 1)} or _take_closing_list(body)
     return body, {label: target for label, entry in entries.items() if (target := _target(entry))}
@@ -94,6 +106,25 @@ def _labelled(line: str, *, listed: bool) -> re.Match[str] | None:
     if found := _BRACKETED.match(line):
         return found if listed or (_target([found[2]]) and "。" not in found[2]) else None
     return _NUMBERED.match(line) if listed else None
+
+
+def _take_closing_pairs(body: list[str]) -> dict[str, list[str]]:
+    """ChatGPT ends a report with no heading: each source is a line "[1] [4] Title", and then its address."""
+    entries: dict[str, list[str]] = {}
+    filled = [index for index, line in enumerate(body) if line.strip()]
+    while len(filled) > 1:
+        start = -2 if _ADDRESS_LINE.fullmatch(body[filled[-1]]) else -1
+        line, at, labels = body[filled[start]], 0, list[str]()
+        while found := _LABEL.match(line, at):
+            labels, at = [*labels, found[1]], found.end()
+        entry = [f"{line[at:]} {body[filled[-1]]}"]
+        if not labels or line[at : at + 1] == ":" or not URL.search(entry[0]) or (start == -1 and "。" in line):
+            break
+        entries |= dict.fromkeys(map(label_key, labels), entry)
+        for index in filled[start:]:
+            body[index] = ""
+        del filled[start:]
+    return entries
 
 
 def _take_closing_list(body: list[str]) -> dict[str, list[str]]:

@@ -1,9 +1,13 @@
 import contextlib
 import io
 import zipfile
+from urllib.parse import quote
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -46,6 +50,27 @@ def test_word_with_raised_numbers_and_a_numbered_source_list():
         document.add_paragraph(f"農協 {url}", "List Number")
     document.save(file)
     assert cited(file.getvalue(), "a.docx") == [("玉ねぎは甘い。", A)]
+
+
+def test_html_from_a_word_processor():
+    page = f"""<style>.c1{{color:red}}.c3{{vertical-align:super}}</style>
+    <p><span class=c1>甘い。</span><span class="c1 c3">1</span>白い<span style="vertical-align: super">1</span>。</p>
+    <h4>引用文献</h4><ol><li><a href="https://www.google.com/url?q={quote(A)}&amp;sa=D">農協</a></ol>"""
+    assert cited(page.encode(), "a.html") == [("甘い。", A), ("白い。", A)]
+
+
+def test_word_with_numbers_raised_by_style_or_position_and_a_closing_list():
+    document, file = docx.Document(), io.BytesIO()
+    document.styles.add_style("Citation", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    paragraph = document.add_paragraph("甘い。")
+    paragraph.add_run("1", "Citation")
+    paragraph.add_run("白い。")
+    paragraph.add_run("2")._r.get_or_add_rPr().append(parse_xml(f'<w:position {nsdecls("w")} w:val="8"/>'))
+    for url in (A, B):
+        numbering = document.add_paragraph(url)._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId()
+        numbering.val = document.styles["List Number"].element.pPr.numPr.numId.val
+    document.save(file)
+    assert cited(file.getvalue(), "a.docx") == [("甘い。", A), ("白い。", B)]
 
 
 def test_word_with_footnotes_fields_and_deleted_text():

@@ -109,6 +109,13 @@ def test_a_closing_list_of_linked_statements_is_body():
             [("Onions are sweet.", A), ("They rose 1.2 Percent in 2020.", B)],
         ),
         ("玉ねぎは甘い。^1 米^2は白い。", [("玉ねぎは甘い。", A), ("米は白い。", B)]),
+        ("It was made in the US.1 It is sweet.2", [("It was made in the US.", A), ("It is sweet.", B)]),
+        ("[cite_start]玉ねぎは甘い [cite: 1, 2]。", [("玉ねぎは甘い。", A, B)]),
+        ("玉ねぎは甘い。([農協][1]) 米は白い（[田][2]）。", [("玉ねぎは甘い。", A), ("米は白い。", B)]),
+        (f"甘い。[example]({A})\u200b 白い[news+2]({B})。", [("甘い。", A), ("白い。", B)]),
+        (f"甘い [oai_citation:2‡a.example]({A})。", [("甘い。", A)]),
+        (f"An [example]({A}) is [ASEAN+3]({B}).", [("An example is ASEAN+3.", A, B)]),
+        ("はじめに\n北見の玉ねぎは甘いことで知られる[1]。", [("はじめに",), ("北見の玉ねぎは甘いことで知られる。", A)]),
         ("答えは2。[1]", [("答えは2。", A)]),
         ("玉ねぎは甘い【1†L10-L14】【2†source】。", [("玉ねぎは甘い。", A, B)]),
         ("It covers 5 km<sup>2</sup>.[1]", [("It covers 5 km<sup>2</sup>.", A)]),
@@ -116,6 +123,18 @@ def test_a_closing_list_of_linked_statements_is_body():
 )
 def test_citations_as_other_tools_export_them(body, expected):
     assert cited(f"{body}\n\n#### **引用文献**\n\n1. 畑 \\- 農協, [{A}]({A})\n2. 田, [{B}]({B})") == expected
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        f"[1] [3] 畑 | 農協\n{A}\n[2] 田\n{B}",
+        f"[1] [3] 畑{A}\n\n[2] 田{B}",
+        f"[\\[1\\]]({A}#a) [\\[3\\]]({A}#b) 畑\n\n[{A}]({A})\n\n[\\[2\\]]({B}) 田\n\n[{B}]({B})",
+    ],
+)
+def test_a_closing_list_that_gives_a_source_several_numbers(listed):
+    assert cited(f"甘い[1]。白い[2]。安い[3]。\n\n{listed}\n") == [("甘い。", A), ("白い。", B), ("安い。", A)]
 
 
 def test_hidden_footnotes_cite_nothing():

@@ -8,22 +8,26 @@ from typing import Any
 from lxml import etree, html
 
 from research_agent.citations.formats.escaping import escaped, link, raised, table
+from research_agent.citations.sources import destination
 from research_agent.documents.readers.limits import MAX_HTML_TAGS, check_cells, check_markup
 from research_agent.documents.readers.lines import one_line
 from research_agent.text.plain import decode
 
 _NOT_BODY = (
-    "//head|//script|//style|//template|//svg|//nav|//aside|//figcaption|//button|//rt|//rp|//del|//header/time"
-    "|//*[@hidden or @popover or @role='note' or @role='tooltip' or @role='doc-backlink']"
+    "//template|//svg|//aside|//figcaption|//button|//header/time"
+    "|//*[@hidden or @role='note' or @role='tooltip' or @role='doc-backlink']"
     "|//*[contains(translate(@style, ' ', ''), 'display:none')]"
 )
+_NOT_TEXT = "//head|//script|//style|//nav|//figure[svg]|//*[@popover]|//a[@class='back']|//rt|//rp|//del"
+_RAISED = re.compile(r"vertical-align: ?super")
 _BLOCK = re.compile(
     "h[1-6r]|p|div|[ou]l|li|d[ldt]|table|pre|blockquote|section|article|main|header|footer|figure|details|summary|body|form|center"
 )
 _MAX_SPAN = 50
 
 
-def webpage_markdown(data: bytes) -> str:
+def webpage_markdown(data: bytes, *, body_only: bool = True) -> str:
+    """With `body_only`, without what claims nothing: asides, captions, notices and hidden text."""
     check_markup(data, MAX_HTML_TAGS)
     try:
         root = html.document_fromstring(decode(data, "text/html").encode(), html.HTMLParser(encoding="utf-8"))
@@ -32,19 +36,31 @@ def webpage_markdown(data: bytes) -> str:
     # A citation that leads to an item of a list stands for that item's link, wherever the list is.
     notes = {f"#{item.get('id')}": item.xpath(".//a[starts-with(@href, 'http')]/@href") for item in root.iter("li")}
     for anchor in root.iter("a"):
-        if targets := notes.get(anchor.get("href")):
-            anchor.set("href", targets[0])
-    for element in root.xpath(_NOT_BODY):
+        target = anchor.get("href", "")
+        anchor.set("href", destination(notes[target][0] if body_only and notes.get(target) else target))
+    _mark_raised(root)
+    for element in root.xpath(f"{_NOT_TEXT}|{_NOT_BODY}" if body_only else _NOT_TEXT):
         if element.getparent() is not None:
             element.drop_tree()
     return "\n\n".join(filter(None, _blocks(root)))
+
+
+def _mark_raised(root: Any) -> None:
+    """Word processors raise text by its style, not with <sup>."""
+    rules = (rule.rpartition("{") for sheet in root.xpath("//style/text()") for rule in sheet.split("}"))
+    classes = {selector.strip().rpartition(".")[2] for selector, _, style in rules if _RAISED.search(style)}
+    for span in root.iter("span"):
+        if _RAISED.search(span.get("style", "")) or not classes.isdisjoint(span.get("class", "").split()):
+            span.tag = "sup"
 
 
 def _blocks(element: Any, n: int = 0) -> Iterator[str]:
     """`n` counts the items of its list that stand before it."""
     if element.tag == "table" and not element.xpath(".//table|.//h1|.//h2"):
         yield table(_rows(element))
-    elif element.tag != "pre":
+    elif element.tag == "pre":
+        yield f"````\n{element.text_content().strip()}\n````"
+    else:
         mark, text = _mark(element, n), escaped(element.text or "")
         items = itertools.count()
         for child in element:
@@ -94,7 +110,7 @@ def _inline(element: Any, before: str) -> str:
     text = escaped(element.text or "")
     for child in element:
         text += _inline(child, text) + escaped(child.tail or "")
-    if element.tag == "a" and text.strip() and element.get("href"):
+    if element.tag == "a" and text.strip() and element.get("href", "")[:1] not in ("", "#"):
         return link(one_line(text), element.get("href"))
     if element.tag == "br" or _BLOCK.fullmatch(element.tag):
         return f"{text} "
