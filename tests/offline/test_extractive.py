@@ -186,3 +186,20 @@ def test_a_length_limits_the_excerpts():
         library.publish(f"岩手県の郷土料理 {n}", f"岩手県の郷土料理の{n}番目は、{n * 11}年前から伝わる汁物である。")
 
     assert 50 < len("".join(said(research("岩手県の郷土料理", library, length=100)))) <= 100
+
+
+def test_a_word_that_is_a_pages_title_is_the_subject():
+    library = Library()
+    library.publish("たこ焼き 大阪府", "大阪の屋台では小麦粉の生地にタコを入れて焼く。台風の日には屋台も店を閉める。")
+    library.publish("台風 - 百科事典", "台風は、熱帯の海の上で発達する低気圧である。")
+
+    assert said(research("台風の仕組み", library)) == ["台風は、熱帯の海の上で発達する低気圧である。"]
+
+
+def test_a_page_on_something_else_gives_only_its_paragraphs_on_the_subject():
+    library = Library()
+    history = "函館は開港の歴史を持ち、古い洋館が今も残っている。"
+    opening = "道内には広い平野と高い山地があり、冬には多くの雪が降る。" * 30
+    library.publish("北海道", f"{opening}\n歴史をたどると、明治政府は開拓使を置いていた。\n{history}")
+
+    assert said(research("函館の歴史", library)) == [history]

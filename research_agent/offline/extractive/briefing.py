@@ -9,6 +9,7 @@ from pathlib import PurePath
 from research_agent.documents.search.passages import HEADING_SEPARATOR
 from research_agent.offline.extractive.excerpts import Excerpt
 from research_agent.offline.extractive.sentence_forms import is_sentence
+from research_agent.offline.extractive.subject import title_of
 from research_agent.offline.extractive.topic import Topic
 from research_agent.reports.prose import without_footnotes
 from research_agent.reports.quotations import quotation
@@ -18,8 +19,6 @@ from research_agent.text.terms import terms
 from research_agent.types import Passage
 
 _HEADING_CHARS = 80
-_SITE_NAME = re.compile(r"\s*[|｜].*|\s+[-–—]\s+.*")
-_READING = re.compile(r"[（(][ぁ-ゖー／・、 ]+[）)]")
 
 
 def items(excerpts: Sequence[Excerpt], numbers: Mapping[str, int]) -> list[Block]:
@@ -30,7 +29,7 @@ def answer_blocks(topic: Topic, excerpts: Sequence[Excerpt], numbers: Mapping[st
     """The excerpts in their order. Where one does not say what it is about, its source's headings do."""
     blocks = [Block("heading", heading)] if excerpts else []
     unclear = any(not is_sentence(e.key) or not all(name.is_in(e.text) for name in topic.names) for e in excerpts)
-    for place, group in groupby(excerpts, key=lambda excerpt: (_title(excerpt.passage), *_headings(excerpt.passage))):
+    for place, group in groupby(excerpts, key=lambda excerpt: (title_of(excerpt.passage), *_headings(excerpt.passage))):
         if unclear and any(place):
             blocks.append(Block("heading", _shown(" / ".join(dict.fromkeys(filter(None, place)))), 3))
         blocks += items(list(group), numbers)
@@ -64,7 +63,7 @@ def survey_blocks(topic: Topic, excerpts: Sequence[Excerpt], numbers: Mapping[st
 def _topic_of_source(topic: Topic, excerpts: Sequence[Excerpt]) -> str:
     """Its title without the question's subject. A file's name is a topic only if its words are the text's."""
     passage = excerpts[0].passage
-    words = _title(passage).split(" ")
+    words = title_of(passage).split(" ")
     if not passage.title.isascii():
         words = [word for word in words if not _is_the_question(topic, word)]
     title = " ".join(words)
@@ -77,12 +76,6 @@ def _topic_of_source(topic: Topic, excerpts: Sequence[Excerpt]) -> str:
 def _is_the_question(topic: Topic, label: str) -> bool:
     """Whether it adds nothing to the report's title."""
     return squash(label).rstrip("都府県市") in squash(topic.question)
-
-
-def _title(passage: Passage) -> str:
-    path = PurePath(passage.url)
-    title = passage.title.removesuffix(f" ({path.stem})")
-    return path.stem if title == path.name else _READING.sub("", _SITE_NAME.sub("", title))
 
 
 def _headings(passage: Passage) -> list[str]:

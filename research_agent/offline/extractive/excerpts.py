@@ -10,7 +10,7 @@ from research_agent.documents.search.ranking import score_passages
 from research_agent.offline.extractive.figures import figures_differ, has_figure
 from research_agent.offline.extractive.relevance import labelled
 from research_agent.offline.extractive.sentence_forms import is_dangling, is_sentence, is_site_talk
-from research_agent.offline.extractive.subject import on_subject
+from research_agent.offline.extractive.subject import on_subject, strays_from
 from research_agent.offline.extractive.topic import Topic
 from research_agent.reports.prose import fingerprint, without_footnotes
 from research_agent.text.sentences import split_sentences
@@ -95,11 +95,16 @@ def survey_excerpts(topic: Topic, passages: Sequence[Passage], limit: int) -> li
     """One excerpt for each paragraph that bears on a broad question. Lists and tables serve where there is no prose."""
     if not any(keyword.is_touched_in(labelled(passage)) for passage in passages for keyword in topic.aspects):
         topic = replace(topic, keywords=tuple(topic.names))
+
+    def paragraphs(passage: Passage) -> list[list[str]]:
+        own, needed = list(_paragraphs(passage)), topic.names if strays_from(topic, passage) else []
+        return [each for each in own if any(name.is_in("".join(each)) for name in needed)] or own
+
     # A passage's first excerpt goes before the second of the next few, so that no list or table crowds out the rest.
     turns = [
         (rank + _TURN * n, excerpt)
         for rank, passage in enumerate(passages)
-        for n, excerpt in enumerate(filter(None, (_summary(topic, passage, each) for each in _paragraphs(passage))))
+        for n, excerpt in enumerate(filter(None, (_summary(topic, passage, each) for each in paragraphs(passage))))
     ]
     excerpts = _distinct([excerpt for _, excerpt in sorted(turns, key=lambda turn: turn[0])], 3 * limit)
     excerpts = _new_names_first(excerpts)

@@ -8,6 +8,7 @@ from itertools import accumulate
 from research_agent.errors import BudgetError
 from research_agent.offline.extractive import briefing, excerpts
 from research_agent.offline.extractive.relevance import labelled, main_content, select_passages
+from research_agent.offline.extractive.subject import with_subject
 from research_agent.offline.extractive.topic import Topic, topic_of
 from research_agent.reports.assemble import Manuscript, assemble, numbered
 from research_agent.reports.gather import Findings, Gatherer
@@ -44,7 +45,7 @@ def write_report(request: ReportRequest, steps: ReportSteps) -> Report:
         gatherer.collect()
     findings.skipped[:0] = steps.unreadable_documents()
 
-    passages = _select(topic, queries, findings)
+    passages = _select(with_subject(topic, findings.passages), queries, findings)
     if request.urls or not topic.keywords:
         topic = topic if passages else replace(topic, pointed=False)
         passages = list(dict.fromkeys([*passages, *main_content(findings.passages)]))

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from research_agent.offline.extractive.topic import Topic, keywords_of
+from research_agent.text.plain import folded
 from research_agent.text.sentences import split_sentences
 from research_agent.types import Passage
 
 _PREFECTURE = re.compile("[一-鿿]{2}県|北海道|東京都|京都府|大阪府")
 _ENGLISH_OPENING = 40
+_SITE_NAME = re.compile(r"\s*[|｜].*|\s+[-–—]\s+.*")
+_READING = re.compile(r"[（(][ぁ-ゖー／・、 ]+[）)]")
 
 
 def on_subject(
@@ -27,7 +31,9 @@ def on_subject(
     about |= {p.url for p in openings if named("".join(split_sentences(p.text)[:1]))}
     # A search for the subject found it, it names the subject, and its title names no other.
     about |= {
-        p.url for p in candidates if p.url in found_by_search and not (about and _has_name(p.title)) and named(p.text)
+        p.url
+        for p in candidates
+        if p.url in found_by_search and named(p.text) and not (_has_name(p.title) if about else strays_from(topic, p))
     }
     asks_of_prefecture = _PREFECTURE.search(topic.question)
 
@@ -44,6 +50,28 @@ def on_subject(
         return named(passage.text)
 
     return list(filter(fits, candidates))
+
+
+def with_subject(topic: Topic, passages: Sequence[Passage]) -> Topic:
+    """A question that names nothing, such as 「台風の仕組み」, is about that word of it which is a source's title."""
+    if topic.names or topic.pointed:
+        return topic
+    titles = {folded(title_of(passage)).lower() for passage in passages}
+    keywords = (replace(each, is_name=each.word.lower() in titles and not each.related) for each in topic.keywords)
+    return replace(topic, keywords=tuple(keywords))
+
+
+def strays_from(topic: Topic, passage: Passage) -> bool:
+    """Whether it lies deep in an article on something else, where only what names the subject is about it."""
+    labels = f"{passage.title}\n{passage.heading}"
+    return bool(passage.position) and _has_name(passage.title) and not any(name.is_in(labels) for name in topic.names)
+
+
+def title_of(passage: Passage) -> str:
+    """Without the name of its site, or the extension of its file."""
+    path = PurePath(passage.url)
+    title = passage.title.removesuffix(f" ({path.stem})")
+    return path.stem if title == path.name else _READING.sub("", _SITE_NAME.sub("", title))
 
 
 def _has_name(title: str) -> bool:
