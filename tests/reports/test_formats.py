@@ -67,6 +67,16 @@ def test_a_file_that_was_read_in_part_is_not_listed_as_unread(extension):
     assert ("denied.test" in unread, "表.xlsx" in unread, "表.xlsx" in partly) == (True, False, True)
 
 
+def test_html_says_what_the_tag_of_an_inference_means():
+    claim = Claim("産地は分けるのがよいでしょう。", "uncited", kind="inference")
+    report = Report("題", "done", body=[Block("paragraph", sentences=(Sentence(claim),))], claims=[claim])
+
+    (tag,) = lxml.html.fromstring(text_of(report, ".html")).xpath("//article//sup")
+
+    assert tag.text == "[†]"
+    assert "考察" in tag.get("title")
+
+
 def test_json_is_versioned_and_holds_the_quotes():
     saved = json.loads(text_of(report_of(), ".json"))
 

@@ -100,7 +100,8 @@ class _Page:
             link = f'<a href="#quote-{proof.number}" title="{hint}">{shown.citations}</a>' if shown.citations else ""
             return f"{text}<sup{name}>{link}</sup>"
         links = "".join(f'<a href="#source-{n}">[{n}]</a>' for n in sorted(shown.sentence.sources))
-        return f"{text}<sup>{links}{shown.tag}</sup>"
+        hint = f' title="{escape(parts.how_checked(shown.sentence.claim, self._words))}"' if shown.tag else ""
+        return f"{text}<sup{hint}>{links}{shown.tag}</sup>"
 
 
 def _section(name: str, heading: str, tag: str, items: Iterable[str]) -> list[str]:
