@@ -3,10 +3,13 @@
 import json
 import re
 import sqlite3
+import zipfile
 from pathlib import Path
 
 import docx
 import pytest
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 from loopback import Response
@@ -14,6 +17,7 @@ from scripted import action, answer
 
 from research_agent import ResearchAgent
 from research_agent.reports.render import render_file
+from research_agent.reports.render.word_styles import element
 from research_agent.reports.report import Block, Report, Sentence
 from research_agent.reports.revising.edition import read_edition
 from research_agent.reports.revising.readback import read_back
@@ -128,6 +132,23 @@ def test_a_note_at_the_end_of_a_word_file_is_kept(cli, saved):
     assert body_of(cli("revise", path, "貯蔵の話を足して", "--json")).strip().endswith(f"{STORAGE}[1]\n\n{NOTE}")
 
 
+def test_what_word_adds_to_a_file_is_no_edit_and_a_typed_address_stays_single(cli, saved):
+    path, address = saved("r.docx", LONGER), "https://memo.test/a_b"
+    document = docx.Document(path)
+    relation = document.part.relate_to(address, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+    link = f'<w:hyperlink r:id="{relation}"><w:r><w:t>{address}</w:t></w:r></w:hyperlink>'
+    document.add_paragraph("メモ: ")._p.append(element(link))
+    document.save(path)
+    with zipfile.ZipFile(path, "a") as package:
+        separator = '<w:footnote w:id="0"><w:p><w:r><w:separator/></w:r></w:p></w:footnote>'
+        package.writestr("word/footnotes.xml", f"<w:footnotes {nsdecls('w')}>{separator}</w:footnotes>")
+
+    outcome = cli("revise", path, "貯蔵の話を足して")
+
+    assert "手で書き加えられた1件" in outcome.out
+    assert f"メモ: {address}" in [paragraph.text for paragraph in docx.Document(path).paragraphs]
+
+
 def test_a_cited_sentence_changed_by_hand_is_checked_but_not_reworded(cli, saved):
     path = saved("r.md", FIRST)
     edit(path, "24万", "42万")
@@ -156,6 +177,26 @@ def test_the_model_cannot_pass_its_own_words_off_as_the_users(cli, saved):
 
     assert "【未確認】輸出先" in outcome.out
     assert f"your own words: {NOTE}" in outcome.err
+
+
+def test_the_users_words_stay_theirs_in_a_translation(cli, saved):
+    english = "Ask Tanaka at next week's meeting."
+    path = saved("r.md", lambda prompt: echo(prompt).replace(NOTE, english))
+    edit(path, TRAIN, NOTE + TRAIN)
+
+    outcome = cli("revise", path, "メモを英語に")
+
+    assert f"\n{english}" in outcome.out
+    assert "手で書き加えられた1件" in outcome.out
+
+
+def test_sources_that_the_model_has_no_use_for_are_not_shown_again(cli, model, web, saved):
+    path = saved("r.md", '["玉ねぎ 卸値"]', '["玉ねぎ 倉庫", "drop 2"]', LONGER)
+    web.publish("玉ねぎの卸値", article(PRICE))
+
+    assert cli("revise", path, "貯蔵の話を足して").code == 0
+
+    assert [PRICE in prompt for prompt in model.prompts if "You revise" in prompt] == [False, True, False]
 
 
 def test_a_word_file_with_comments_is_not_replaced(cli, model, saved):
@@ -278,7 +319,7 @@ def test_what_cannot_be_revised_says_why(cli, saved):
     assert "needs a model" in cli("revise", path, "短く", "--no-model").err
     for name, reason in {
         "other.md": "No run",
-        "broken.docx": "damaged",
+        "broken.docx": "not a Word document",
         "two.md": "several",
         "no.md": "no file",
     }.items():

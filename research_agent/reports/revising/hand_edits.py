@@ -2,14 +2,14 @@
 
 import difflib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from research_agent.reports.prose import without_citations
 from research_agent.reports.report import Block, Cell, Sentence, sentences_of
 from research_agent.reports.revising.edition import Edition
 from research_agent.reports.revising.units import CITATION, Unit, as_markdown, key_of, plain, units_of, unmarked
-from research_agent.text.plain import squash
+from research_agent.text.plain import language_of, squash
 from research_agent.types import Claim
 
 _KEPT = re.compile(r"<keep id=\"?(\d{1,5})\"?>((?:(?!<keep).)*?)</keep>", re.DOTALL)
@@ -37,7 +37,7 @@ class Rewrite:
     def __init__(self, reply: str, edition: Edition, cited: Mapping[int, str]) -> None:
         self._edition, self._cited = edition, cited
         own = {place: edition.units[place] for place in edition.by_hand}
-        self._typed = {key_of(text) for unit in own.values() for text in (unit.text, *sum(unit.rows, ()))}
+        self._typed = _keys_within(own.values())
         self._set_aside = {unit.key for unit in own.values()}
         self.changed: list[Unit] = []
         for found in _KEPT.finditer(reply):
@@ -45,6 +45,7 @@ class Rewrite:
             if (unit := own.get(int(found[1]))) and "".join(each.key for each in now) != unit.key:
                 self.changed.append(own.pop(int(found[1])))
                 self._set_aside |= {each.key for each in now}
+                self._typed |= _keys_within(now) if _translates(found[2], unit.text) else set()
         self._reply = _STRAY_TAG.sub("", reply)
         self._units = units_of(self._reply) if edition.by_hand else []
         for place in own:
@@ -157,6 +158,15 @@ class Rewrite:
 
     def _leads(self, following: Sequence[Unit]) -> bool:
         return any(unit.continues and unit.key not in self._set_aside for unit in following)
+
+
+def _keys_within(units: Iterable[Unit]) -> set[str]:
+    return {key_of(text) for unit in units for text in (unit.text, *sum(unit.rows, ()))}
+
+
+def _translates(new: str, old: str) -> bool:
+    """Words in another language that cite as before are still the user's. Any other change is the model's."""
+    return language_of(new) != language_of(old) and CITATION.findall(new) == CITATION.findall(old)
 
 
 def _covers(table: Unit, other: Unit) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -53,11 +54,14 @@ def key_of(text: str) -> str:
 
 def plain(markdown: str) -> str:
     """The words of `markdown`, each link followed by its address."""
-    pieces, address = [], ""
+    pieces, address = list[str](), ""
     for token in _PARSER.parseInline(markdown)[0].children or []:
         if token.type == "link_open":
-            address = "" if token.markup == "autolink" else f" ({token.attrs['href']})"
-        pieces.append(address if token.type == "link_close" else " " if token.tag == "br" else token.content)
+            address = str(token.attrs["href"])
+        elif token.type == "link_close" and unquote(address).removeprefix("mailto:") not in map(unquote, pieces[-1:]):
+            pieces.append(f" ({address})")
+        else:
+            pieces.append(" " if token.tag == "br" else token.content)
     # CommonMark leaves ** in place next to Japanese punctuation.
     return "".join(pieces).replace("**", "")
 
