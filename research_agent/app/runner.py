@@ -18,6 +18,7 @@ from research_agent.app.services import Services
 from research_agent.errors import BudgetError, SetupError, ToolError, UserError, exit_code_of
 from research_agent.i18n import tr
 from research_agent.models.pricing import cost_cap
+from research_agent.pantry import PANTRY_FILE
 from research_agent.reports.request import ReportRequest
 from research_agent.runs.budget import Budget
 from research_agent.runs.changes import FileChanges
@@ -37,7 +38,6 @@ from research_agent.tools.toolbox import Call
 from research_agent.types import Ending, Result
 
 MAX_TASK_CHARS = 20_000
-PANTRY_FILE = "pantry.sqlite3"
 
 
 class Interrupted(KeyboardInterrupt):

@@ -16,8 +16,9 @@ from research_agent.offline.forecast import (
     follow_up,
 )
 from research_agent.offline.lookup import Lookup
-from research_agent.offline.pantry_grammar import PantryRequest, read_pantry_talk
+from research_agent.offline.pantry_grammar import PantryRequest, read_bare_question, read_pantry_talk
 from research_agent.offline.reading import Understood, read_request
+from research_agent.pantry import PANTRY_FILE
 from research_agent.reports.request import ReportRequest
 from research_agent.runs.observations import Deliverable
 from research_agent.runs.run import Run
@@ -25,6 +26,7 @@ from research_agent.runs.seen import Seen
 from research_agent.runs.workspace import Workspace
 from research_agent.settings import Settings
 from research_agent.text.plain import language_of
+from research_agent.tools.bundles import chosen_names
 from research_agent.tools.research import ResearchTools
 from research_agent.tools.toolbox import Toolbox
 from research_agent.types import Ending, Language, Status
@@ -66,7 +68,8 @@ class Doer:
     pantry: Callable[[], "Pantry"]
 
     def do(self, task: str, settings: Settings, *, brief: bool = False) -> Ending:
-        understood, language = self._as_an_answer(task) or (read_request(task, settings), language_of(task))
+        known = self._as_an_answer(task) or self._about_a_stocked_food(task, settings)
+        understood, language = known or (read_request(task, settings), language_of(task))
         match understood.wanted:
             case PantryRequest() as talk:
                 return self._pantry(talk, task, brief)
@@ -90,6 +93,13 @@ class Doer:
         else:
             request = asked.forecast and complete_request(asked.forecast, task, self.weather())
         return (Understood(request, asked.destination), asked.language) if request else None
+
+    def _about_a_stocked_food(self, task: str, settings: Settings) -> tuple[Understood, Language] | None:
+        talk = None if read_pantry_talk(task) else read_bare_question(task)
+        has_a_pantry = "pantry" in chosen_names(settings) and (settings.home / PANTRY_FILE).exists()
+        if talk and has_a_pantry and self.pantry().packs_of(talk.portions[0].name):
+            return Understood(talk), talk.language
+        return None
 
     def _ask(self, language: Language, **about: Any) -> None:
         question = _OpenQuestion(self.run.who, self.run.began.timestamp(), language, **about)

@@ -14,6 +14,7 @@ from research_agent.offline.forecast_places import Mentions, mentions_in
 from research_agent.offline.forecast_times import read_when
 from research_agent.offline.forecast_words import Word, kinds_of, words_of
 from research_agent.text.plain import printable, shorten
+from research_agent.text.words import morphemes
 from research_agent.threads import background
 from research_agent.types import Language, Source
 from research_agent.weather.days import JST
@@ -132,11 +133,6 @@ def read_forecast_request(text: str) -> ForecastRequest | None:
     return ForecastRequest(text, _has_only_names(question, words) and not _ALSO.search(question))
 
 
-def request_for_address(address: str) -> ForecastRequest:
-    """For a location that was shared, whose address may have a postcode and a street."""
-    return ForecastRequest("", fully_understood=True, places=(address,))
-
-
 def complete_request(request: ForecastRequest, reply: str, weather: "Weather") -> ForecastRequest | None:
     """`request` with the place that `reply` gives to a WhichPlaceError; None if the reply is anything but a place."""
     answer = re.sub(r"(?:のほう|の方)?(?:です|だよ|で|かな)?(?:お願いします)?\W*$", "", _plain(reply))
@@ -153,6 +149,8 @@ def complete_request(request: ForecastRequest, reply: str, weather: "Weather") -
     start = weather.find(answer).label if is_clear else answer  # 広島 after 府中 is that 府中, not the prefecture
     fitting = [choice for choice in choices if choice.startswith(start)]
     place = numbered.get(answer) or (fitting[0] if len(fitting) == 1 else None)
+    if not place and len(fitting) > 1 and weather.knows(start + unclear):
+        place = start + unclear  # asked again, among fewer
     if not place and weather.knows(answer, districts=is_clear):
         place = answer
     return replace(request, places=tuple(place if name == unclear else name for name in names)) if place else None
@@ -166,7 +164,8 @@ def follow_up(answered: ForecastRequest, reply: str, weather: "Weather") -> Fore
     subject = found[1] or found[2]
     if re.fullmatch("T[Tn_]*", kinds_of(words_of(subject))):
         return ForecastRequest(subject, places=tuple(_mentions(answered, weather).names))
-    return replace(answered, places=(subject,)) if weather.knows(subject, districts=False) else None
+    is_a_place = weather.knows(subject, districts=False) or [word.tags[2] for word in morphemes(subject)] == ["地名"]
+    return replace(answered, places=(subject,)) if is_a_place else None
 
 
 def answer_forecast(

@@ -168,7 +168,11 @@ def read_when(phrases: Sequence[str], now: datetime) -> When:
     parts = [_read(phrase.lower(), today) for phrase in phrases]
     days, hours = sorted({day for part in parts for day in part.days}), [span for part in parts for span in part.hours]
     since, until = any(phrase in _SINCE for phrase in phrases), _UNTIL in phrases
-    if hours and (since or until):
+    if hours and (since or until) and (len(days) > 1 or hours != sorted(hours)):
+        # One span of hours cannot hold for a night that runs into the next day, so the days are given whole.
+        first = days[0] if days else today
+        days, hours = [first, max([*days, first + timedelta(1)])], []
+    elif hours and (since or until):
         is_open = len(hours) == 1
         hours = [(0 if is_open and until else min(hours)[0], 24 if is_open and since else max(hours)[1])]
     elif len(days) == 1 and (since or until):

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
-from research_agent.offline.destination import MANNER, POLITE
+from research_agent.offline.destination import MANNER, POLITE, Destination
 from research_agent.text.files import find_file_names
 from research_agent.text.plain import language_of
 from research_agent.text.urls import find_urls
@@ -46,7 +47,7 @@ _NOT_A_TOPIC = re.compile(
     r"""(?:\A|[はの、 ])(?:私|わたし|僕|自分|うち|[わ我]が家|あなた|君|きみ|それ|これ|あれ)[のはにをがでっ]
       | \A(?:今|いま|今日|明日|現在)[はの]?(?:何時|何日|何曜日|何月|日付|時刻)
       | \A(?:さっき|先ほど|その|この(?!資料|文書|書類|フォルダ|ファイル|PDF))
-      | \A\d{1,2}(?:番目?|つ目)?\Z | \d(?:以[上下]|まで)?の乱数 | ランダムな(?:数|整数)
+      | \A\d{1,2}(?:番目?|つ目)?\Z | \d(?:以[上下]|まで)?の乱数 | ランダムな(?:数|整数) | の天気(?:予報)?[とや、]
       | \b(?:i|me|my|we|us|our|your|it|them|then|but|also|don't|please|thanks?)\b(?<!\bUS)(?<!\bIT)(?<!\bI)
       | \A(?:i|we|this|that)\b | \b(?:are|can|could|would|will)[ ]you\b | [.;!][ ](?-i:[A-Z][a-z]+[ ])
       | \A(?:hi|hello|hey|bye|yes|no|ok(?:ay)?|good[ ]\w+)\W*\Z | \Aan?[ ](?:joke|poem|story|haiku|random)\b
@@ -57,6 +58,17 @@ _NOT_A_TOPIC = re.compile(
           |count|remind|give|sort|put|keep|print|buy|set)[ ]""",
     re.IGNORECASE | re.VERBOSE,
 )
+# A topic that is to be saved must hide no word on when or how to save it.
+_ON_SAVING = re.compile(
+    r"""上書|追記|既存|(?:前|元|今)の(?:内容|中身|ファイル|メモ)|別名|新規[で ]|末尾
+      | \A(?:あと|明日(?!香)|あした|今日|今夜|後で|毎[日朝週]|今度|追加|同じく)(?:[、 ]|(?![のはぁ-ん]))
+      | \b(?:overwrit\w*|append\w*|keeping|preserving|replacing|leaving|existing|if|unless|tomorrow|later|too)\b
+      | \b(?:without|not?)[ ]\w+ing\b | \b(?:research|look[ ]up|find[ ]out)[ ](?!on|in|of|into)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Words that complete a 「…で」 or 「…から」, as a verb does: 東京で人気の店.
+_ENDS = ("人気", "おすすめ", "話題", "評判", "一番", "定番", "初", "最大", "最古", "唯一", "な", "まで", "へ")
+_LEAD_IN = re.compile(r"\A(?:(?:すみません|すいません|ねえ|ねぇ|ちょっと)[、。 ]+)?(?:(?:インター)?ネットで|日本語で)?")
 _DOCUMENTS = re.compile(r"\A(?:my|this) (?:document|doc|file|pdf|note|folder)s?\Z", re.IGNORECASE)
 _ARITHMETIC = re.compile(
     r"""(?=.*\d.)(?!\d+\Z)(?: [\d\W] | [xのはをと万億]
@@ -80,8 +92,8 @@ class Lookup:
     urls: tuple[str, ...] = ()
 
 
-def read_lookup(text: str, *, may_be_dictated: bool = False) -> Lookup | None:
-    """`text` is a task without the part that says where to save."""
+def read_lookup(text: str, to: Destination | None = None) -> Lookup | None:
+    """`text` is a task without the part that says where to save, which is `to`."""
     urls = tuple(find_urls(text))
     for url in sorted(urls, key=len, reverse=True):
         text = text.replace(url, _URL)
@@ -90,11 +102,11 @@ def read_lookup(text: str, *, may_be_dictated: bool = False) -> Lookup | None:
     is_japanese = language_of(text) == "ja"
     if urls and is_japanese:
         text = _JAPANESE_PAGES.sub("", text).strip()
-    framed = (_JAPANESE if is_japanese else _ENGLISH).match(text)
+    framed = (_JAPANESE if is_japanese else _ENGLISH).match(text := _LEAD_IN.sub("", text))
     topic = (framed["topic"] if framed else text).strip(" 、。")
     if urls and not topic.strip(f"{_URL} ,<>").replace(f"{_URL} and ", "").strip(f"{_URL} and"):
         return Lookup("", urls)
-    if not framed and topic in ("乱数", "サイコロ"):
+    if not framed and topic in ("乱数", "サイコロ", "ヘルプ", "使い方", "help"):
         return None
     if (
         not topic
@@ -112,7 +124,9 @@ def read_lookup(text: str, *, may_be_dictated: bool = False) -> Lookup | None:
         return None
     if is_japanese and not _is_japanese_topic(_unquoted(topic), is_framed=bool(framed)):
         return None
-    if may_be_dictated and not (framed or _names_a_subject(topic, is_japanese)):
+    if to and to.may_be_dictated and not (framed or _names_a_subject(topic, is_japanese)):
+        return None
+    if to and (_ON_SAVING.search(_unquoted(topic)) or (is_japanese and _has_a_loose_word(_unquoted(topic)))):
         return None
     return Lookup(topic, urls)
 
@@ -128,7 +142,8 @@ def _is_japanese_topic(topic: str, *, is_framed: bool) -> bool:
         return False
     is_question = bool((_ASKS.search(topic) or (is_framed and topic.endswith("か"))) and _INTERROGATIVE.search(topic))
     is_one_word = is_framed and len(topic) <= 5 and re.fullmatch("[ぁ-んー]+[^もでとにをは]", topic)
-    if not (is_question or is_one_word or words[-1].tags[0] in ("名詞", "接尾辞") or topic[-1] in ")）"):
+    last = morphemes(f"{topic}を")[-2:][0] if is_framed else words[-1]  # with its particle, しくみ is read as a noun
+    if not (is_question or is_one_word or {last.tags[0], words[-1].tags[0]} & {"名詞", "接尾辞"} or topic[-1] in ")）"):
         return False
     is_greeting = words[0].tags[0] == "感動詞" and (len(words) == 1 or words[1].tags[0] != "名詞")
     if is_greeting and not is_framed:
@@ -143,6 +158,8 @@ def _has_second_clause(words: list[Morpheme], is_question: bool) -> bool:
         # An object with no verb after it: 「鮭を英語で」, 「乱数を生成」.
         if word.surface == "を" and not any(each.tags[0] == "動詞" or each.surface == "比較" for each in words[n:]):
             return True
+        if word.surface in ("けど", "けれど", "まま") and n and words[n - 1].tags[0] != "名詞" and following:
+            return True
         if (
             word.tags[0] != "動詞"
             or is_question
@@ -153,6 +170,36 @@ def _has_second_clause(words: list[Morpheme], is_question: bool) -> bool:
         if kinds[:1] == ["補助記号"] and following[0].surface == "、":
             return True
         if [each.surface for each in following[:1]] in (["て"], ["で"]) and kinds[1:] != ["動詞"]:
+            return True
+    return False
+
+
+def _has_a_loose_word(topic: str) -> bool:
+    """Whether a part belongs to no later word of the topic, and so speaks of the task: ついでに, 英語で, 暇なら."""
+    if _ASKS.search(topic) or topic.endswith("か"):
+        return False
+    words = [word for word in morphemes(topic.replace("ならでは", "")) if word.tags[0] != "空白"]
+    for n, (word, after) in enumerate(pairwise(words)):
+        # The dictionary finds small words inside names such as ずんだもち.
+        is_in_a_name = word.surface not in ("に", "で", "から") and re.match("[ぁ-ん]", after.surface)
+        if is_in_a_name or after.surface == "の":
+            continue
+        if word.surface in ("たら", "なら", "ば", "ながら", "ため"):
+            return True
+        is_negative = n and words[n - 1].surface in ("ない", "ず", "なし")
+        phrase = [after] if is_negative else takewhile(lambda each: each.surface != "の", words[n + 1 :])
+        is_completed = any(each.tags[0] in ("動詞", "形容詞", "形状詞") or each.surface in _ENDS for each in phrase)
+        is_particle = word.tags[0] in ("助詞", "助動詞") and word.surface in (
+            "に",
+            "で",
+            "て",
+            "は",
+            "も",
+            "から",
+            "ず",
+        )
+        is_adverb = word.tags[0] in ("副詞", "接続詞") and word.surface not in ("及び", "および")
+        if (is_particle or is_adverb) and not is_completed:
             return True
     return False
 

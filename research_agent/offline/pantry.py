@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 from research_agent.errors import ToolError
 from research_agent.offline.pantry_grammar import Option, PantryRequest, Portion, could_be_a_food
 from research_agent.pantry.amounts import Quantity, is_container
-from research_agent.pantry.items import Item, Origin
+from research_agent.pantry.items import ChangeSet, Item, Origin
 from research_agent.pantry.ledger import ChangedSinceError
 from research_agent.pantry.matching import same_name
 from research_agent.pantry.naming import SHOWN_CHOICES, SeveralItemsError, UnknownItemError, are_one_food, soonest_first
 from research_agent.pantry.packs import OtherUnitError, ShortageError
 from research_agent.pantry.store import Pantry
+from research_agent.pantry.vocabulary import words_of
 from research_agent.pantry.wording import bullets, change_line, history_line, need_line, overview, pack_line, pick
 
 EXPIRING_DAYS = 7
 _HISTORY_LINES = 5
+_HISTORY_SEARCHED = 200
 _NOT_DONE = 2
 _COUNTED = ("use", "buy", "increase")
 _COMMANDS = {
@@ -72,6 +74,8 @@ class _Talk:
                 return self._listing(lines, "在庫はありません。", "The pantry is empty.")
             case "ask":
                 names = [portion.name for portion in self._request.portions] or [""]
+                if not all(could_be_a_food(name) or pantry.find([name]) for name in names if name):
+                    return self._unclear()
                 return PantryReply("\n".join(line for name in names for line in self._about(name)))
             case "expiring":
                 lines = [pack_line(item, pantry, language) for item in pantry.expiring(EXPIRING_DAYS)]
@@ -85,7 +89,9 @@ class _Talk:
                 lines = [line for need in pantry.shopping() for line in bullets([need_line(need, language)], language)]
                 return self._listing(lines, "買い物リストは空です。", "The shopping list is empty.")
             case "history":
-                lines = [history_line(each, language) for each in pantry.history(_HISTORY_LINES)]
+                lines = [history_line(each, language) for each in self._history()]
+                if not lines and self._request.portions:
+                    return PantryReply("\n".join(self._about(self._request.portions[0].name)))
                 return self._listing(bullets(lines, language), "履歴はありません。", "Nothing has been changed yet.")
             case "undo":
                 return self._undo()
@@ -99,6 +105,15 @@ class _Talk:
     def _listing(self, lines: Sequence[str], japanese: str, english: str) -> PantryReply:
         return PantryReply("\n".join(lines) or self._say(japanese, english))
 
+    def _history(self) -> list[ChangeSet]:
+        """The latest changes, of the foods that are named if any are."""
+        names = [portion.name for portion in self._request.portions]
+        found = []
+        for each in self._pantry.history(_HISTORY_SEARCHED if names else _HISTORY_LINES):
+            changes = [c for c in each.changes if not names or any(same_name(name, c.item.product) for name in names)]
+            found += [replace(each, changes=tuple(changes))] if changes else []
+        return found[:_HISTORY_LINES]
+
     def _about(self, name: str) -> list[str]:
         words = f"{self._request.place} {name}".strip()
         named = self._pantry.named(words)
@@ -107,6 +122,11 @@ class _Talk:
         lines = bullets([pack_line(item, self._pantry, self._language) for item in stocked or alike], self._language)
         if stocked:
             return lines
+        if not name:
+            return lines or [self._say(f"「{words}」の在庫はありません。", f"Nothing is listed in the {words}.")]
+        if name in words_of("categories") and not named:
+            none = self._say(f"「{words}」という名前や分類の在庫はありません。", f'Nothing is filed under "{words}".')
+            return [none, *lines]
         none = self._say(f"「{words}」は在庫にありません。", f'There is no "{words}" in the pantry.')
         if not (alike or named or self._brief):
             none += self._say(
@@ -117,13 +137,16 @@ class _Talk:
     def _unclear(self) -> PantryReply:
         food = next((each.name for each in self._request.portions if self._pantry.packs_of(each.name)), "")
         ja, en = food or "卵", food or "eggs"
-        return self._refusal(
+        reply = self._refusal(
             f"{food or '在庫'}の話のようですが、読み取れませんでした。"
             f"「{ja}を2個使った」「{ja}を1個買った」「{ja}ある？」のように書いてください。",
             f"That seems to be about {food or 'the stock'}, but was not understood. "
             f'Write it like "I used 2 {en}", "I bought 6 {en}" or "Do we have {en}?".',
             name=food,
         )
+        asking = self._say(f"{food}ある？", f"Do we have {food}?")
+        finishing = self._say(f"{food}なくなった", f"We're out of {food}")
+        return replace(reply, choices=(asking, finishing, self._to_want(food)) if food else ())
 
     def _undo(self) -> PantryReply:
         try:
@@ -149,11 +172,7 @@ class _Talk:
         except SeveralItemsError as error:
             return self._which(error.items)
         except UnknownItemError as error:
-            offers = self._say(f"候補: {'、'.join(error.offers)}。", f" There is: {', '.join(error.offers)}.")
-            offers = offers if error.offers else ""
-            return self._refusal(
-                f"「{error.name}」が見つかりません。{offers}", f'"{error.name}" was not found.{offers}'
-            )
+            return self._not_found(error.name, error.offers)
         except ShortageError as error:
             name, left = error.item.product, error.left
             return self._refusal(f"{name}の残りは{left}です。", f"{name} has only {left} left.")
@@ -176,7 +195,7 @@ class _Talk:
             if change.before and not change.item.amount and not change.removed
         }
         wants = [
-            self._say(f"{name}を買い物リストに追加", f"Add {name} to the shopping list")
+            self._to_want(name)
             for name in gone
             if not any(pack.amount for pack in self._pantry.packs_of(name)) and not self._pantry.is_low(name)
         ]
@@ -233,6 +252,18 @@ class _Talk:
         place = place or (places.pop() if len(places) == 1 else "")
         product = named[0].product if named else portion.name
         self._pantry.buy(product, amount, unit=unit, location=place, expires_on=self._request.expires_on)
+
+    def _not_found(self, name: str, offers: Sequence[str]) -> PantryReply:
+        kind = self._request.kind
+        where, where_en = ("買い物リストに", " on the shopping list") if kind == "unwant" else ("", "")
+        offered = self._say(f"候補: {'、'.join(offers)}。", f" There is: {', '.join(offers)}.") if offers else ""
+        reply = self._refusal(
+            f"「{name}」が{where}見つかりません。{offered}", f'"{name}" was not found{where_en}.{offered}'
+        )
+        return replace(reply, choices=tuple(map(self._to_want, offers)) if kind == "want" else ())
+
+    def _to_want(self, food: str) -> str:
+        return self._say(f"{food}を買い物リストに追加", f"Add {food} to the shopping list")
 
     def _how_many(self) -> PantryReply:
         name = self._request.portions[self._at].name

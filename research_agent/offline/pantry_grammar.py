@@ -79,9 +79,12 @@ _IS_THERE = (
 )
 _PLACE = "(?P<place>[^をに]+?)"
 _NAMES, _FOODS = "(?P<names>.+?)", "(?P<foods>.+?)"
-_ANY_LEFT = rf"(?:[はがも]|って)? ?(?:{_IS_THERE}|あと(?:いくつ|何(?:{UNIT_PATTERN}))\??)"
+_ANY_LEFT = rf"(?:[はがも]|って)? ?(?:もう)?(?:{_IS_THERE}|あと(?:いくつ|何(?:{UNIT_PATTERN}))\??)"
 _LIST = "(?:お?買い?物(?:リスト|メモ)?|買うもの|買う物)"
 _WHEN = "(?:(?:今日|きょう|さっき|昨日|きのう|今朝|いま|今)[は、 ]*)?"
+_SHOP = "(?:(?:スーパー|コンビニ|ドラッグストア|八百屋|生協|ネット)で)?"
+_WHO = "(?:誰|だれ)が?"
+_WHO_DID = r"(?:食べ|たべ|使っ|つかっ|捨て|買っ|飲ん|のん)(?:ちゃっ|じゃっ)?[ただ]"
 _BEST_BEFORE = r"(?:賞味|消費)?期限[はを:]? ?(?P<date>\d[\d年月日/.-]{2,10})(?:まで)?"
 _WE = "(?:(?:i|we)(?: just|'ve| have)? )?"
 _HOUSE = r"(?:the|my|our) (?:pantry|stock|inventory)"
@@ -96,6 +99,7 @@ def _did(*stems: str) -> str:
 
 _USED = _did(
     *("使った/使い", "つかった/つかい", "食べた/食べ", "たべた/たべ", "飲んだ/飲み", "のんだ/のみ", "捨てた/捨て"),
+    "炊いた/炊き",
     *(
         "消費した/消費し",
         "使用した/使用し",
@@ -132,21 +136,27 @@ _SENTENCES: dict[Kind, list[str]] = {
     ],
     "list": [
         f"(?:今の|うちの)?(?:在庫|ざいこ|ストック)(?:の?一覧|リスト)?{_SHOW}",
-        f"(?:うち|家)?に?(?:何|なに)が?{_IS_THERE}",
+        f"{_WHEN}(?:うち|家)?に?(?:何|なに|なん)[がか]?{_IS_THERE}",
         rf"(?:(?:show|list)(?: me)? |what(?:'s| is) in )?(?:{_HOUSE}|pantry|stock|inventory)\??",
         r"what do (?:i|we) have\??",
     ],
     "expiring": [
-        "(?:今[日週]の)?(?:賞味|消費)?期限(?:切れ|間近|[がの]?(?:近い|切れそうな?|切れた|切れる))?(?:の|もの|物|食品|食材)?"
+        "(?:今[日週]の)?(?:賞味|消費)?期限(?:切れ|間近|[がの]?(?:近い|切れそうな?|切れた|切れる))?の?(?:もの|物|食品|食材)?"
         f"(?:{_SHOW}|[はが]?{_IS_THERE})",
         r"(?:what(?:'s| is)? )?(?:expiring|expires|expired)(?: soon| first)?\??",
     ],
     "shopping": [
-        f"{_LIST}{_SHOW}",
+        f"(?:何か|なにか|なんか)?{_LIST}(?:{_SHOW}|[はが]?{_IS_THERE})",
         r"(?:何|なに)を?買えばいい\??",
         rf"shopping|(?:show(?: me)? |what(?:'s| is) on )?{_EN_LIST}\??",
     ],
-    "history": [f"(?:在庫の|変更)?履歴{_SHOW}", "pantry history"],
+    "history": [
+        f"(?:在庫の|変更)?履歴{_SHOW}",
+        "pantry history",
+        rf"{_NAMES}[をは]?[、 ]?{_WHO}{_WHO_DID}の?\??",
+        rf"{_WHO}{_NAMES}を?{_WHO_DID}の?\??",
+        rf"{_NAMES}を?{_WHO_DID}のは?[、 ]?(?:誰|だれ)\??",
+    ],
     "want": [
         f"{_NAMES}[をも]? ?{_LIST}[にへ] ?{_ADD}?",
         f"{_LIST}[にへ] ?{_NAMES}[をも]? ?{_ADD}",
@@ -155,41 +165,45 @@ _SENTENCES: dict[Kind, list[str]] = {
     ],
     "unwant": [
         f"{_NAMES}[をは]? ?{_LIST}から{_DELETE}",
+        f"{_NAMES}は? ?(?:もう)?買わなくて(?:いい|大丈夫){_DID}",
         f"{_LIST}から ?{_NAMES}を? ?{_DELETE}",
         f"(?:remove|take|cross) {_NAMES} (?:from|off) {_EN_LIST}",
     ],
     "finish": [
         f"{_WHEN}{_NAMES}[をがは]? ?(?:もう)?(?:(?:全部|ぜんぶ|すべて){_USED}|(?:全部)?{_GONE})",
+        f"{_NAMES}[がは]? ?もう(?:ない|無い|ありません){_DID}",
         f"(?:(?:we|i)(?:'re|'m| are| am| ran) out of|{_WE}(?:used up|finished the)) {_NAMES}",
     ],
     "use": [
-        f"{_WHEN}{_FOODS} ?(?:{_USED}|(?:在庫から)?(?:減ら|へら)(?:した|して{_PLEASE}|しといて))",
+        f"{_WHEN}{_FOODS} ?(?:{_USED}|{_GONE}|(?:在庫から)?(?:減ら|へら)(?:した|して{_PLEASE}|しといて))",
         rf"{_WE}(?:used|ate|drank|threw (?:out|away)) {_FOODS}(?:\. update {_HOUSE})?",
         f"take {_FOODS} (?:out of|from) {_HOUSE}",
     ],
     "buy": [
         f"{_WHEN}{_PLACE}に{_FOODS} ?{_CAME}",
-        f"{_WHEN}{_FOODS} ?{_CAME}",
-        f"{_WHEN}{_FOODS} ?{_CAME}[、。, ]+{_BEST_BEFORE}(?:です|だよ)?",
+        f"{_WHEN}{_SHOP}{_FOODS} ?{_CAME}",
+        f"{_WHEN}{_SHOP}{_FOODS} ?{_CAME}[、。, ]+{_BEST_BEFORE}(?:です|だよ)?",
         f"{_WE}bought {_FOODS}",
         f"add {_FOODS} to {_HOUSE}",
     ],
     "increase": [f"{_FOODS} ?(?:増|ふ)や(?:した|して{_PLEASE})"],
     "move": [
-        f"{_NAMES}を{_PLACE}[にへ](?:{_MOVED}|移動|(?:移|移動)して{_PLEASE})",
+        f"{_WHEN}{_NAMES}を(?:全部)?(?:(?P<source>[^をに]+)から)?{_PLACE}[にへ]"
+        f"(?:{_MOVED}|移動|(?:移|移動)して{_PLEASE})",
         f"{_WE}moved? {_NAMES} to the {_PLACE}",
     ],
     "remove": [f"{_NAMES}を在庫から{_DELETE}", f"在庫から{_NAMES}を{_DELETE}", f"remove {_NAMES} from {_HOUSE}"],
     "set": [
         f"{_NAMES}[はのが]? ?(?:残り|のこり|あと)は? ?(?P<count>{_COUNT})(?:です|だよ|になった|になりました)?",
+        f"{_NAMES}[はが] ?(?P<count>{_COUNT})に{_did('なった/なり')}",
         f"{_NAMES}(?:の在庫|の数)?を ?(?P<count>{_COUNT}|{_NUMBER})に(?:変更)?して{_PLEASE}",
     ],
     "date": [f"{_NAMES}の{_BEST_BEFORE}(?:です|だよ|に(?:変更)?して{_PLEASE})?"],
     "ask": [
-        rf"{_PLACE}(?:の中)?には?(?:何|なに)が?(?:{_IS_THERE}|入って(?:い?る|い?ます)\??)",
+        rf"{_WHEN}{_PLACE}(?:の中)?(?:には?| )?(?:何|なに|なん)[がか]?(?:{_IS_THERE}|入って(?:い?る|い?ます)\??)",
         f"{_PLACE}の中身?{_SHOW}",
         f"{_NAMES}の?(?:在庫数?|残り)(?:{_SHOW}|[はが]?{_IS_THERE})",
-        rf"{_NAMES}の(?:賞味|消費)?期限は?(?:いつ)?\?",
+        rf"{_NAMES}の(?:賞味|消費)?期限(?:は?\?|(?:は|って)?いつ(?:まで)?\??)",
         f"(?:うち|家|{_PLACE})に{_NAMES}{_ANY_LEFT}",
         f"{_NAMES}{_ANY_LEFT}",
         rf"how (?:many|much) {_NAMES} (?:(?:is|are)(?: there)? left|do (?:i|we) have(?: left)?)\??",
@@ -210,14 +224,21 @@ _OWN_STOCK = re.compile(
     re.IGNORECASE,
 )
 _HOUSEHOLD_TALK = re.compile(
-    rf"{_NUMBER} ?(?:{UNIT_PATTERN})(?:も|だけ|しか|くらい|ぐらい|ほど)?(?:{_VERBS}|追加|ある|ない)"
-    rf"|^.{{1,25}}{_VERBS}[ぁ-ん]{{0,10}}(?:予定|つもり)?\??$|^.{{1,15}}(?:がない|もうない|どうしよう(?:かな)?)$|期限[がの]?(?:近|切れ[そたて])"
+    rf"{_NUMBER} ?(?:{UNIT_PATTERN})(?:も|だけ|しか|くらい|ぐらい|ほど)?"
+    rf"(?:{_VERBS}|追加|ある|ない|[一-鿿]{{1,2}}[ぁ-ん]{{0,3}}[ただ]$)"
+    rf"|^.{{1,25}}{_VERBS}[ぁ-ん]{{0,10}}(?:予定|つもり)?\??$|^.{{1,15}}(?:がない|もうない|ないよ|どうしよう(?:かな)?)$|期限[がの]?(?:近|切れ[そたて])"
     r"|の(?:賞味|消費)?期限は ?(?:\d|今[日週月]|明後?日|来[週月])[^?]*$"
     r"|^(?:i|we)(?:'ve|'re|'m| have| are)?(?: [\w']+){0,2} (?:used?|ate|eat|drank|bought|buy|out of|low on|need more)\b"
     r"|^(?:did|do) (?:i|we) (?:use|buy|eat|have(?! to))\b"
     r"|^(?:no more|(?:ran )?out of|need(?: more)?|(?:is|are) there any(?: more)?|(?:just )?got \d+) \w+\??$"
-    rf"|^[^\d ]{{1,12}} ?{_NUMBER} ?(?:{UNIT_PATTERN})$|^(?:今[日晩夜]は?)?(?:何|なに)が?作れる\??$",
+    rf"|^[^\d ]{{1,12}} ?{_NUMBER} ?(?:{UNIT_PATTERN})\??$|^(?:今[日晩夜]は?)?(?:何|なに)が?作れる\??$"
+    r"|^(?:今[日晩夜]の)?[朝昼晩夕夜]?(?:ごはん|ご飯|飯)は?(?:何|なに)(?:にする|がいい)?\??$",
     re.IGNORECASE,
+)
+_BARE_QUESTION = re.compile(
+    r"(?:じゃあ[、 ]?)?(?P<name>\w+?)"
+    rf"(?:は|(?:は|って)? ?(?:いつまで|どこ(?:にある)?|いくつ|何(?:{UNIT_PATTERN})|まだ大丈夫))"
+    r"(?:だっけ|かな)?\??"
 )
 _WORLDLY = re.compile(
     r"調べ|検索|調査|とは|について|レシピ|作り方|方法|理由|歴史|なぜ|どうして|誰|だれ|どこ|何を|いつ(?!も)|食べ(?:方|物|もの|られ)|使い方|飲み方"
@@ -252,17 +273,25 @@ def read_pantry_talk(text: str, asked: PantryRequest | None = None) -> PantryReq
     )
 
 
+def read_bare_question(text: str) -> PantryRequest | None:
+    """「卵は？」 or 「牛乳いつまで？」, which is about the house only if the pantry has that food."""
+    found = len(text) <= MAX_SENTENCE_CHARS and _BARE_QUESTION.fullmatch(_plain(text))
+    return PantryRequest("ask", "ja", (Portion(found["name"]),)) if found else None
+
+
 def could_be_a_food(name: str) -> bool:
     """Whether a name that the pantry does not know is nouns alone, and so hides no "tomorrow", "not" or "he"."""
     if name.isascii():
         grammar = r"\b(?:not?|for|from|at|in|on|to|but|or|if|of|it|them|yesterday|today|tomorrow|last|maybe)\b"
         return bool(re.fullmatch("[a-z'-]+(?: [a-z'-]+){0,2}", name, re.IGNORECASE)) and not re.search(grammar, name)
-    tokens = morphemes(name)
+    tokens = morphemes(f"{name}を")[:-1] or morphemes(name)  # alone, さつまいも would end in a particle
     return (
         tokens[-1].tags[0] in _NOUNS
-        and not re.search(r"\d|さん$|さんの|ちゃんの", name)
+        and not re.search(
+            r"\d|さん$|さんの|ちゃんの|^(?:パパ(?!イ)|ママ(?!レ)|お?[父母兄姉](?:さん|ちゃん)|私|僕|俺)", name
+        )
         and all(token.tags[0] in (*_NOUNS, "形容詞", "形状詞") or token.surface == "の" for token in tokens)
-        and not any("副詞可能" in token.tags for token in tokens)
+        and not any("副詞可能" in token.tags and token.surface not in "春夏秋冬" for token in tokens)
     )
 
 
@@ -271,6 +300,7 @@ def _plain(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", text.replace("\n", "、")).replace("’", "'").split())
     text = re.sub("[❓❔🤔]", "?", text)
     text = re.sub("[。、.!~〜♪ \u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+$", "", text)
+    text = re.sub(r"(?<=[たよねてる])(?:ー+|w+|\(?笑\)?)(?=\??$)", "", text)
     text = re.sub("|".join(_SPELT_NUMBERS), lambda found: _SPELT_NUMBERS[found[0]], text)
     return re.sub(r"^please |,? please$", "", re.sub(r"[ !?]*\?$", "?", text), flags=re.IGNORECASE)
 
@@ -278,7 +308,9 @@ def _plain(text: str) -> str:
 def _request(kind: Kind, language: Language, found: re.Match[str]) -> PantryRequest | None:
     parts = {name: text.strip() for name, text in found.groupdict().items() if text}
     place, subject = parts.get("place", ""), parts.get("foods") or parts.get("names", "")
-    if (place and not is_place(place)) or _WORLDLY.search(subject) or "?" in subject:
+    if (place and not _is_only_a_place(place)) or _WORLDLY.search(subject) or "?" in subject:
+        return None
+    if kind in ("finish", "move") and re.search(f"(?:{_COUNT})$", subject) and re.search(r"\d|半", subject):
         return None
     if "foods" in parts:
         portions = _english_portions(subject) if language == "en" else _portions(subject)
@@ -286,9 +318,10 @@ def _request(kind: Kind, language: Language, found: re.Match[str]) -> PantryRequ
         count = quantity_in(parts["count"]) if "count" in parts else None
         if "count" in parts and count is None:
             return None
-        portions = [Portion(name, *count or ()) for name in _names(subject, language)]
+        names = (f"{name} {parts.get('source', '')}".strip() for name in _names(subject, language))
+        portions = [Portion(name, *count or ()) for name in names]
     # 「北海道に空港はある？」 and 「信長が食べた」 have a food's place in the sentence, and are not about the house.
-    is_loose = kind == "ask" or (kind in ("use", "buy") and all(each.amount is None for each in portions))
+    is_loose = kind in ("ask", "history") or (kind in ("use", "buy") and all(each.amount is None for each in portions))
     if is_loose and language == "ja" and any(_has_a_case(each.name) for each in portions):
         return None
     if (subject and not portions) or ((kind == "set" or "date" in parts) and len(portions) > 1):
@@ -339,6 +372,15 @@ def _names(text: str, language: Language) -> list[str]:
         for n, token in enumerate(tokens)
     )
     return [name.strip() for name in re.split("[、,]", marked) if name.strip()]
+
+
+def _is_only_a_place(name: str) -> bool:
+    """「100g冷凍庫」 and 「明日冷蔵庫」 end in a place, and say more."""
+    if name.isascii():
+        return is_place(name) and could_be_a_food(name.rstrip("0123456789 "))
+    is_nouns = all(token.tags[0] in _NOUNS or token.surface == "の" for token in morphemes(name))
+    has_a_count = re.search(f"(?:{_COUNT})(?!の)|^(?:残り|半)", name)
+    return is_place(name) and is_nouns and not has_a_count and not _has_a_case(name)
 
 
 def _has_a_case(name: str) -> bool:

@@ -56,7 +56,7 @@ def understand(text: str, *, forecasts: bool = True) -> Understood | None:
     if forecast := read_forecast_request(rest) if forecasts else None:
         is_clear = not find_file_names(rest) and (not destination or (forecast.fully_understood and rest[-1] != "も"))
         return Understood(forecast, destination) if is_clear else None
-    lookup = read_lookup(rest, may_be_dictated=bool(destination and destination.may_be_dictated))
+    lookup = read_lookup(rest, destination)
     return Understood(lookup, destination) if lookup else None
 
 

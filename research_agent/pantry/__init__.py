@@ -1,1 +1,3 @@
 """The household food inventory."""
+
+PANTRY_FILE = "pantry.sqlite3"

@@ -14,22 +14,24 @@ from research_agent.text.plain import shorten, squash
 
 MAX_TITLE_ROWS = 50
 
-# Where a file has two names for one field, the earlier here wins. `used` and `gone` are no fields of an item.
+# Where a file has two names for one field, the earlier here wins. The last three are no fields of an item.
 _HEADINGS = {
     "id": "id 商品id 品目id 在庫id itemid productid 管理番号 商品番号 商品コード 品番 コード 番号 code sku",
     "category": "分類 category カテゴリ カテゴリー 種類 種別 区分 ジャンル 商品分類 type kind",
     "manufacturer": "メーカー manufacturer メーカ メーカー名 製造元 製造者 製造会社 販売元 ブランド maker brand",
     "product": "品名 product 商品名 製品名 食品名 食材名 品目名 productname itemname 名前 名称 商品 品目 食品 食材 "
     "品物 アイテム name item food",
-    "location": "場所 location 保管場所 保存場所 収納場所 置き場所 置場所 置き場 置場 保管先 place storage",
-    "expires_on": "賞味期限 expireson 消費期限 賞味期限日 賞味消費期限 期限 期限日 有効期限 使用期限 expires expiry "
-    "expirydate expiration expirationdate expiresat bestbefore bestby useby",
+    "location": "場所 location 保管場所 保存場所 収納場所 置き場所 置場所 置き場 置場 保管先 どこ place storage",
+    "expires_on": "賞味期限 expireson 消費期限 賞味期限日 賞味消費期限 期限 期限日 有効期限 使用期限 いつまで "
+    "expires expiry expirydate expiration expirationdate expiresat bestbefore bestby useby",
     "amount": "数量 amount 在庫数 在庫数量 残数 個数 在庫 残り 残量 数 quantity qty count stock 量 残 残り数 残り個数 "
     "残数量 残個数 現在数 現在庫 現在の数 現在の在庫 ストック ストック数 left remaining onhand instock",
     "unit": "単位 unit units",
     "minimum": "最低数 minimum 最低 最小 最小数 最低数量 最低在庫 最低在庫数 下限 発注点 常備数 min",
     "used": "使用 使用数 使用量 消費 消費数 消費量 使った数 出庫 出庫数 used consumed",
-    "gone": "使用済 使用済み 消費済 消費済み 廃棄 廃棄済 廃棄済み 使い切り 使い切った 完食 finished usedup discarded",
+    "gone": "使用済 使用済み 消費済 消費済み 廃棄 廃棄済 廃棄済み 使い切り 使い切った 完食 食べた 使った 捨てた "
+    "使い切った日 食べた日 消費日 廃棄日 finished usedup discarded",
+    "counted_on": "日付 日時 月日 年月 月 確認日 点検日 更新日 記録日 棚卸日 棚卸し日 date checked updated",
 }
 _FIELD_OF = {name: (rank, key) for key, names in _HEADINGS.items() for rank, name in enumerate(names.split())}
 _DECORATION = re.compile(r"(?<=.)[(\[【].*|[\W_]")
@@ -88,11 +90,12 @@ def stock_column(header: list[str], columns: Columns, rows: list[Row]) -> int:
     def amounts(index: int) -> list[Quantity | None]:
         return [quantity_in(cell_at(cells, index)) for _, cells in rows]
 
-    if len(columns["amount"]) == 1 and "used" not in columns:
+    taken = [*columns.get("used", []), *columns.get("gone", [])]
+    if len(columns["amount"]) == 1 and not taken:
         return columns["amount"][0]
     counts = {index: each for index in columns["amount"] if any(each := amounts(index))}
     left = [index for index in counts if _WHAT_IS_LEFT.search(squash(header[index]))]
-    used = [index for index in columns.get("used", []) if any(each and each.amount for each in amounts(index))]
+    used = [index for index in taken if any(each and each.amount for each in amounts(index))]
     if len(left) == 1 and _never_more(counts[left[0]], list(counts.values())):
         return left[0]
     if not used and all(each == next(iter(counts.values())) for each in counts.values()):

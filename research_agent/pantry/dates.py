@@ -16,12 +16,15 @@ _ERA_STARTS = {"令和": 2018, "令": 2018, "r": 2018, "平成": 1988, "平": 19
 _ERA = re.compile(rf"^({'|'.join(_ERA_STARTS)})[. ]?(元|\d{{1,2}})(?!\d)")
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+# A workbook's cell that shows no year comes as 2026-01-05 (1/5).
+_AS_SHOWN = r" \((\d\d?/\d\d?)\)$"
 _ASIDES = re.compile(
+    f"{_AS_SHOWN}|"
     r"\(?[月火水木金土日]曜日?\)?|\([月火水木金土日]\)|\(?\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\)?|まで|迄|末日?|西暦"
     r"|[t ]\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|jst|utc|[+-]\d\d:?\d\d)?$|(?<=\d)(?:st|nd|rd|th)"
 )
 _EXCEL_EPOCH = date(1899, 12, 30)
-_EXCEL_DAYS = range(30_000, 80_000)
+EXCEL_DAYS = range(30_000, 80_000)
 _YEARS = range(1950, 2200)
 # A best-before date is recent or ahead, which tells 24/10/10 from 10/10/24.
 _SHORT_YEARS = range(20, 70)
@@ -42,6 +45,9 @@ def parse_date(text: str, today: date, orders: frozenset[str] = _ORDERS) -> str 
     spellings = [plain, f"{plain}0"] if re.fullmatch(r"\d+\.\d", plain) else [plain]
     if days and len(spellings) > 1:
         days = sorted({day for spelling in spellings for day in _readings(spelling).values()})
+    # Excel gives a typed 1/5 the current year, even in December.
+    if (shown := re.search(_AS_SHOWN, plain)) and days and (today - days[0]).days > _JUST_PAST_DAYS:
+        days += [day for day in _without_year(shown[1], today, _ORDERS) if 0 <= (day - today).days <= _AHEAD_DAYS]
     days = days or [day for spelling in spellings for day in _without_year(spelling, today, orders)]
     if not days:
         raise ToolError(tr("{text!r} is not a date; write one such as 2027-03-31.", text=shorten(text, 40)))
@@ -55,6 +61,11 @@ def parse_date(text: str, today: date, orders: frozenset[str] = _ORDERS) -> str 
 def is_date(text: str) -> bool:
     """Whether `text` is a date with its year, or says that there is none."""
     return plain_value(text) in _NO_DATE or bool(_readings(text))
+
+
+def has_a_day(text: str) -> bool:
+    """Whether `text` is a date, with or without its year."""
+    return bool(text and (_readings(text) or re.fullmatch(r"\d\d?[/月]\d\d?日?", plain_value(text))))
 
 
 def date_orders(texts: Iterable[str]) -> frozenset[str]:
@@ -96,7 +107,7 @@ def _without_era(text: str) -> str:
 def _readings(text: str) -> dict[str, date]:
     """The date that `text` means under each order in which it means one."""
     text = _without_era(_ASIDES.sub("", plain_value(text)).strip())
-    if re.fullmatch(r"\d{5}(\.\d+)?", text) and int(text[:5]) in _EXCEL_DAYS:
+    if re.fullmatch(r"\d{5}(\.\d+)?", text) and int(text[:5]) in EXCEL_DAYS:
         return dict.fromkeys(_ORDERS, _EXCEL_EPOCH + timedelta(int(text[:5])))
     if found := re.fullmatch(r"([a-z]{3})-([2-6]\d)", text):  # how Excel writes a month; a day would be 28-Mar
         text = f"{found[1]} 20{found[2]}"

@@ -19,7 +19,7 @@ from research_agent.pantry.columns import (
     unit_in,
     why_no_table,
 )
-from research_agent.pantry.dates import date_orders, parse_date
+from research_agent.pantry.dates import date_orders, has_a_day, parse_date
 from research_agent.pantry.items import LABELS, Item, tidied
 from research_agent.pantry.sheets import Sheet, read_sheets
 from research_agent.pantry.vocabulary import is_category, is_place
@@ -31,6 +31,11 @@ _DITTO = ("〃", "同上")
 _REMARK_MARKS = ("#", "```", "※", "*", "注:", "備考", "以上", "出典", "note:", "source:")
 _UNTICKED = {"false", "☐", "□"}
 _TICKED = {"true", "☑", "✓", "✔", "✅", "■", "○", "◯", "〇", "●", "済", "済み", "はい", "yes", "x"}
+# What a column such as 状態 or メモ says of a row that is not in the house.
+_NOT_THERE = re.compile(
+    "(?:廃棄|処分|使用|消費)済み?|廃棄|処分|完食|使い切り|使い切った|捨てた|食べた|在庫なし|在庫切れ|購入予定|未購入|注文中|注文済み?"
+    "|discarded|usedup|ordered"
+)
 _HEADING_MARKS = "【】[]［］<>＜＞《》〈〉■□●○◆◇▼▽★☆=＝-―─:： 　"
 _EXAMPLE = re.compile(r"\(?(?:記入|入力)?例[):]")
 # The name of a sheet or a section that lists something other than what is in the house.
@@ -119,6 +124,7 @@ class _Table:
         self.columns = columns_of(self.header)
         self.columns["amount"] = [stock_column(self.header, self.columns, self.body)]
         self.columns.pop("used", None)
+        self._dated = self.columns.pop("counted_on", [])
         self.unit = unit_in(self.header[self.columns["amount"][0]])
         self.orders = date_orders(self.value(cells, "expires_on") for _, cells in self.body)
 
@@ -130,6 +136,27 @@ class _Table:
     def value(self, cells: list[str], name: str) -> str:
         index = self.column(cells, name)
         return "" if index is None else cells[index]
+
+    def is_gone(self, cells: list[str]) -> bool:
+        """Ticked or dated in a column such as 使用済, or said to be so in one that no field is read from."""
+        mark, read = self.value(cells, "gone"), {index for name in LABELS for index in self.columns.get(name, [])}
+        remarks = (squash(cell) for index, cell in enumerate(cells) if index not in read)
+        return squash(mark) in _TICKED or has_a_day(mark) or any(map(_NOT_THERE.fullmatch, remarks))
+
+    def refuse_a_diary(self) -> None:
+        """Rows for one food on several days are counts or movements over time, and their sum is no stock."""
+        for index in self._dated:
+            days: dict[tuple[str, ...], str] = {}
+            for _, cells in self.body:
+                pack = tuple(self.value(cells, name) for name in ("product", "location", "expires_on", "id"))
+                if pack[0] and days.setdefault(pack, cell_at(cells, index)) != cell_at(cells, index):
+                    raise SetupError(
+                        tr("{product} has rows for several days, so nothing was imported.", product=pack[0]),
+                        next_step=tr(
+                            "Keep only today's stock or, if each row is a purchase, rename {heading} to 購入日.",
+                            heading=self.header[index],
+                        ),
+                    )
 
     def is_written_once(self, name: str) -> bool:
         """Whether a column left of the products gives each value once, for a group of rows."""
@@ -165,6 +192,7 @@ class _Reader:
 
     def read(self, sheet: Sheet, *, among_others: bool) -> None:
         table, notes = _Table(sheet), self.stock.notes
+        table.refuse_a_diary()
         self.stock.fields &= set(table.columns)
         if unread := table.unread_headings():
             notes.append(tr("Not imported, as an item has no place for it: {names}", names=", ".join(unread)))
@@ -180,7 +208,7 @@ class _Reader:
                 if columns_of(cells) != columns_of(table.header):
                     raise ToolError(tr("A second table starts at {where}; give it a sheet of its own.", where=where))
                 continue
-            values = {name: table.value(cells, name) for name in (*LABELS, "gone")}
+            values = {name: table.value(cells, name) for name in LABELS}
             if _is_blank(cells, values):
                 continue
             title = _heading_in(cells)
@@ -201,7 +229,7 @@ class _Reader:
                 continue
             above = values
             struck = {name for name in LABELS if (number, table.column(cells, name)) in sheet.struck}
-            if "product" in struck or squash(values["gone"]) in _TICKED:
+            if "product" in struck or table.is_gone(cells):
                 notes.append(
                     tr("Skipped {where}, which is struck out or ticked off: {cells}", where=where, cells=quoted(cells))
                 )

@@ -26,8 +26,9 @@ LABELS = {
 }
 _WORDS = {
     "ja": LABELS
-    | {"new": "新規", "removed": "削除", "listed": "買い物リストに追加", "unlisted": "買い物リストから削除"},
-    "en": {"new": "new", "removed": "removed", "listed": "on the shopping list", "unlisted": "off the shopping list"},
+    | {"new": "新規", "restored": "復元", "removed": "削除"}
+    | {"listed": "買い物リストに追加", "unlisted": "買い物リストから削除"},
+    "en": {"listed": "on the shopping list", "unlisted": "off the shopping list"},
 }
 
 
@@ -82,14 +83,15 @@ class Change:
     before: Amount | None
     edits: tuple[tuple[str, object, object], ...] = ()
     removed: bool = False
+    by_undo: bool = False
 
     @classmethod
-    def between(cls, old: Item | None, new: Item | None) -> "Change":
+    def between(cls, old: Item | None, new: Item | None, *, by_undo: bool = False) -> "Change":
         if old and new:
             pairs = ((name, getattr(old, name), getattr(new, name)) for name in LABELS if name != "amount")
             return cls(new, old.amount, tuple(edit for edit in pairs if edit[1] != edit[2]))
         if new:
-            return cls(new, None)
+            return cls(new, None, by_undo=by_undo)
         assert old
         return cls(dataclasses.replace(old, amount=0), old.amount, removed=True)
 
@@ -103,8 +105,9 @@ class Change:
         if self.is_shopping:
             return " ".join(f"{self.item.product}: {words['unlisted' if self.removed else 'listed']}".split())
         old_unit = next((str(old) for name, old, _ in self.edits if name == "unit"), self.item.unit)
-        before = words["new"] if self.before is None else Quantity(self.before, old_unit)
-        after = words["removed"] if self.removed else self.item.quantity
+        origin = "restored" if self.by_undo else "new"
+        before = words.get(origin, origin) if self.before is None else Quantity(self.before, old_unit)
+        after = words.get("removed", "removed") if self.removed else self.item.quantity
         amounts = after if self.edits and before == after else f"{before} → {after}"
         edits = "".join(
             f", {words.get(name, name)} {old or '-'} → {new or '-'}" for name, old, new in self.edits if name != "unit"

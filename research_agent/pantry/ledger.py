@@ -88,7 +88,7 @@ class Ledger:
             limit,
         )
         return [
-            ChangeSet(number, at, action, run_id, bool(undone), by, self._changes(number))
+            ChangeSet(number, at, action, run_id, bool(undone), by, self._changes(number, action))
             for number, at, action, run_id, undone, by in rows
         ]
 
@@ -121,7 +121,8 @@ class Ledger:
         for change_set in change_sets:
             back = [(new, old) for old, new in reversed(self._transitions(change_set.number))]
             self._refuse_if_changed(change_set.number, back)
-            changes += self.apply(number, back)
+            self.apply(number, back)
+            changes += [Change.between(old, new, by_undo=True) for old, new in back]
             self._query("UPDATE steps SET undone = 0, undone_by = NULL WHERE undone_by = ?", change_set.number)
             self._query("UPDATE steps SET undone = 1, undone_by = ? WHERE number = ?", number, change_set.number)
         return changes
@@ -152,8 +153,8 @@ class Ledger:
         if changed:
             raise ChangedSinceError(changed)
 
-    def _changes(self, number: int) -> tuple[Change, ...]:
-        return tuple(Change.between(old, new) for old, new in self._transitions(number))
+    def _changes(self, number: int, action: str) -> tuple[Change, ...]:
+        return tuple(Change.between(*pair, by_undo=action == "undo") for pair in self._transitions(number))
 
     def _transitions(self, number: int) -> list[Transition]:
         rows = self._query("SELECT old, new FROM changes WHERE step = ? ORDER BY rowid", number)

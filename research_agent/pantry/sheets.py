@@ -7,13 +7,14 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
 from research_agent.errors import SetupError, ToolError, UserError, reason_of
 from research_agent.i18n import tr
 from research_agent.pantry.amounts import known_unit
+from research_agent.pantry.dates import EXCEL_DAYS
 from research_agent.pantry.items import LABELS, Item
 from research_agent.storage import replace_file
 from research_agent.text.cells import escape_formula, unescape_formula
@@ -28,6 +29,12 @@ _SEPARATORS = ",\t;|"
 _SAMPLE_CHARS = 20_000
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+# The date formats that Japanese Excel gives only by number, and openpyxl takes for plain numbers.
+_JAPANESE_FORMATS = {
+    **dict.fromkeys((27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58), "y/m/d"),
+    **dict.fromkeys((34, 52, 55), "y/m"),
+    **dict.fromkeys((35, 53, 56), "m/d"),
+}
 
 Row = tuple[int, list[str]]
 
@@ -145,9 +152,14 @@ def _as_shown(cell: Any, struck: set[tuple[int, int]]) -> str:
         return ""
     if cell.font and cell.font.strike:
         struck.add((cell.row, cell.column - 1))
+    japanese = _JAPANESE_FORMATS.get(cell.style_array.numFmtId)
+    if japanese and isinstance(value, int | float) and value in EXCEL_DAYS:
+        value = cell.parent.parent.epoch + timedelta(value)
     if isinstance(value, date):
-        letters = set(re.sub(r'"[^"]*"|\[[^]]*]', "", cell.number_format).lower())
-        return f"{value:%Y-%m}" if "d" not in letters and "m" in letters and letters & {"y", "e"} else str(value)
+        letters = set(re.sub(r'"[^"]*"|\[[^]]*]', "", japanese or cell.number_format).lower())
+        if not letters & {"y", "e"}:
+            return f"{value:%Y-%m-%d} ({value.month}/{value.day})"
+        return f"{value:%Y-%m}" if "d" not in letters and "m" in letters else str(value)
     if isinstance(value, int | float) and not isinstance(value, bool):
         if "%" in cell.number_format:
             return f"{value:.0%}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
+from research_agent.pantry import PANTRY_FILE
 from research_agent.pantry.items import Change, ChangeSet, Item
 from research_agent.pantry.ledger import MIGRATIONS, OF_RUN, Ledger
 from research_agent.pantry.matching import KEYS_VERSION, nearest, needles, same_name, without_particles
@@ -19,14 +20,12 @@ from research_agent.text.plain import printable, squash
 MAX_WORDS = 30
 MAX_WORD_CHARS = 1000
 
-_FILE_NAME = "pantry.sqlite3"
-
 
 class Shelves:
     """`now` is the user's clock."""
 
     def __init__(self, home: Path, now: Callable[[], datetime] | None = None) -> None:
-        self._database = Database(home / _FILE_NAME, MIGRATIONS)
+        self._database = Database(home / PANTRY_FILE, MIGRATIONS)
         self._ledger, self._now = Ledger(self._database), now or Settings().now
         stale = f"keys_version < {KEYS_VERSION}"
         if self._database.query(f"SELECT 1 FROM items WHERE {stale} LIMIT 1"):

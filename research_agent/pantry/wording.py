@@ -47,8 +47,11 @@ def need_line(need: Need, language: Language) -> str:
 
 
 def change_line(change: Change, language: Language) -> str:
-    """As `Change.describe`, without the id."""
-    return change.describe(change.item.product + _aside([change.item.location], language), language)
+    """As `Change.describe`, without the id, and with a new pack's date."""
+    item = change.item
+    day = item.expires_on if change.before is None and item.expires_on else ""
+    until = pick(language, f"{day}まで", f"until {day}") if day else ""
+    return change.describe(item.product + _aside([item.location, until], language), language)
 
 
 def history_line(change_set: ChangeSet, language: Language) -> str:

@@ -15,8 +15,8 @@ from research_agent.offline.forecast import (
     WhichPlaceError,
     answer_forecast,
     complete_request,
+    follow_up,
     read_forecast_request,
-    request_for_address,
 )
 from research_agent.offline.forecast_times import read_when
 from research_agent.settings import load_settings
@@ -144,10 +144,11 @@ def test_a_reply_that_is_no_place_completes_nothing(weather, reply):
     assert complete_request(read_forecast_request("府中の天気"), reply, weather) is None
 
 
-def test_a_shared_location_gives_its_weather_and_one_without_an_address_asks(weather):
-    assert places(request_for_address("日本、〒183-0022 東京都府中市宮西町2丁目"), weather) == ["東京都府中市"]
-    with pytest.raises(WhichPlaceError):
-        places(request_for_address(""), weather)
+def test_a_follow_up_about_a_place_abroad_says_that_only_japan_is_covered(weather):
+    request = follow_up(read_forecast_request("札幌の天気"), "ロンドンは？", weather)
+
+    with pytest.raises(WhichPlaceError, match="日本国内だけ"):
+        answer_forecast(request, weather, "ja")
 
 
 def test_a_brief_answer_has_the_hour_the_warnings_and_the_credit(jma, weather):
@@ -172,6 +173,8 @@ def test_a_brief_answer_has_the_hour_the_warnings_and_the_credit(jma, weather):
         ("来週の金曜日", "2027-01-01", 1, ()),
         ("朝", "2026-12-24", 1, ((6, 12),)),
         ("明日|朝|から|夕方|まで", "2026-12-24", 1, ((6, 21),)),
+        ("今夜|から|明日|朝", "2026-12-23", 2, ()),
+        ("今夜|から|朝|まで", "2026-12-23", 2, ()),
         ("金曜|から|日曜", "2026-12-25", 3, ()),
         ("土曜|まで", "2026-12-23", 4, ()),
         ("週末", "2026-12-26", 2, ()),

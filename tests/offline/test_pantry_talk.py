@@ -51,6 +51,10 @@ def amounts(pantry):
         ("三つ葉1束とひき肉0.1kg使った", {1: 1, 2: 300}),
         ("ごま油を半分使った", {3: 0.5}),
         ("胡麻油なくなった", {3: 0}),
+        ("ごま油もうない", {3: 0}),
+        ("納豆2個食べきったよー", {0: 4}),
+        ("納豆が1個になった", {0: 1}),
+        ("スーパーで納豆を3つ買った", {0: 9}),
         ("納豆は残り1個", {0: 1}),
         ("納豆を3つ買った", {0: 9}),
         ("戸棚のそうめんを3つ増やして", {5: 11}),
@@ -87,6 +91,7 @@ def test_a_clear_report_is_carried_out(pantry, sentences, changed):
             "納豆以外を1個使った",
         ),
         *("納豆1個と三つ葉以外を食べた", "納豆2個と明日は豆腐を買った", "納豆1個と卵2個買った 期限は1/10"),
+        *("パパ納豆2個買った", "食べるものある？", "納豆を2個落とした"),
         *("納豆切れた", "素麺なくなった", "取り消し", "I didn't use 2 canned tuna", "I bought 2 apples for Tom"),
     ],
 )
@@ -114,6 +119,16 @@ def test_anything_else_changes_nothing_and_names_a_command(pantry, sentence):
         ("豆乳を2本買った。賞味期限は2099年3月4日|豆乳ある？", "豆乳 2本（2099-03-04まで）"),
         ("素麺の期限は2099/1/10", "どれですか"),
         ("納豆の期限は13/45", "何も変更していません"),
+        ("野菜室に何がある？", "「野菜室」の在庫はありません。"),
+        ("納豆もうない？", "・納豆 6"),
+        ("期限切れのものある？", "期限を迎えるものはありません"),
+        ("買うものある？", "買い物リストは空です"),
+        ("納豆を1個食べた|三つ葉を1束使った|納豆誰が食べた？", "U1 納豆（冷蔵庫）: 6 → 5"),
+        ("納豆を在庫から削除|取り消し", "復元 → 6"),
+        ("納豆を在庫から削除|取り消し|履歴", "復元 → 6"),
+        ("さつまいも3本と春キャベツ1個買った|さつまいもある？", "さつまいも 3本"),
+        ("素麺を棚から物置に移した|物置に何がある？", "素麺 5"),
+        ("ラップ買っといて|ラップは買わなくていい|買い物", "空です"),
         ("期限", "ありません"),
     ],
 )
@@ -161,6 +176,30 @@ def test_a_question_never_changes_anything(pantry, text):
     if request := read_pantry_talk(f"{text}？"):
         carry_out(request, pantry, Origin("U1"))
     assert amounts(pantry) == AMOUNTS
+
+
+@pytest.mark.parametrize(
+    "text", ["ひき肉を100g冷蔵庫に移した", "ひき肉を半分冷蔵庫に移した", "ひき肉を明日冷蔵庫に移して"]
+)
+def test_words_before_a_place_do_not_become_part_of_it(cli, text):
+    cli("pantry", "add", "ひき肉", "400g", "--location", "冷凍庫")
+
+    assert cli("run", text).code == 2
+    assert cli("pantry", "list", "--json").json[0]["location"] == "冷凍庫"
+
+
+@pytest.mark.parametrize("text", ["納豆は？", "納豆いつまで？", "なっとうどこ？"])
+def test_a_bare_question_about_a_stocked_food_is_no_search(cli, web, text):
+    cli("pantry", "add", "納豆", 6)
+
+    assert "納豆 6" in cli("run", text).out
+    assert not web.queries
+
+
+def test_unclear_talk_of_a_food_offers_sentences_that_are_understood(pantry):
+    choices = talk(pantry, "納豆切れた").choices
+
+    assert [talk(pantry, choice).exit_code for choice in choices] == [0, 0, 0]
 
 
 def test_a_chat_answers_its_own_question_and_undoes_the_run(cli, web, monkeypatch):

@@ -104,6 +104,12 @@ package.jsonに依存を追加する方法を調べて | package.jsonに依存�
 鮭料理を5つ調べて | 鮭料理 |
 政宗はいつ生まれて、いつ死んだ？ | 政宗はいつ生まれて、いつ死んだ？ |
 ほたてを調べて | ほたて |
+すみません、鮭を調べてa.txtに保存して🙏 | 鮭 | a.txt
+函館で人気の店を調べてa.txtに保存 | 函館で人気の店 | a.txt
+火を使わずに作れる料理を調べてa.txtに保存 | 火を使わずに作れる料理 | a.txt
+青森から函館までの船を調べてa.txtに保存 | 青森から函館までの船 | a.txt
+年金のしくみを調べてa.txtに保存 | 年金のしくみ | a.txt
+Research bread without yeast and save it to a.txt | bread without yeast | a.txt
 {URL} を読んで東京の天気を教えて | 東京の天気 |
 {URL}を要約して | |
 {URL} の内容を教えて | |
@@ -254,6 +260,17 @@ Research salmon in French and save it to a.txt
 Research salmon, translate it and save it to a.txt
 Save eggs and milk to a.txt
 牛乳の買い足しをa.txtに保存
+上書きしないで鮭の旬を調べてa.txtに保存
+今あるのを消さないで函館で有名な店を調べてa.txtに保存
+書いてあることは残したまま鮭の旬を調べてa.txtに保存
+ついでに鮭の旬を調べてa.txtに保存
+夜になったら鮭の旬を調べてa.txtに保存
+英語で鮭の旬を調べてa.txtに保存
+あと、鮭の旬を調べてa.txtに保存
+札幌の天気と鮭の旬を調べてa.txtに保存
+Without overwriting anything, research salmon and save it to a.txt
+Research salmon keeping the old text and save it to a.txt
+ヘルプ
 鮭を調べて../x.txtに保存
 鮭を調べてsake.adocに保存
 """.strip().splitlines(),
@@ -266,6 +283,7 @@ def test_what_is_not_understood_whole_is_refused(text):
     "text",
     [
         "鮭を調べてlog.txtの末尾に追加して",
+        "鮭を調べてlog.txtの最後に足して",
         "鮭を調べて、log.txtに追記してください",
         "Research 鮭 and append it to log.txt",
     ],

@@ -255,3 +255,54 @@ def test_a_heading_places_a_stored_item_and_a_place_column_names_another_pack(cl
     for text in ("品名,数量\n海苔,1\n塩,2", "品名,数量\n【棚】\n海苔,1", "品名,場所,数量\n塩,物置,3"):
         cli("pantry", "import", put(text))
     assert [item["location"] for item in cli("pantry", "list", "--json").json] == ["棚", "", "物置"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "日付,品名,入庫,出庫,在庫\n9/1,海苔,6,,6\n9/10,海苔,,2,4\n",
+        "確認日,品名,残数\n8/1,海苔,6\n9/1,海苔,4\n",
+    ],
+)
+def test_counts_of_several_days_are_not_added_up(cli, text):
+    refused = cli("pantry", "import", put(text), "--skip-bad-rows")
+
+    assert (refused.code, amounts(cli)) == (2, {})
+    assert "several days" in refused.err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "品名,数量,状態\n海苔,2,開封済\n塩,1,廃棄\n酢,1,購入予定\n",
+        "食べた,品名,数量\nFALSE,海苔,2\nTRUE,塩,1\n",
+        "品名,数量,使い切った日\n海苔,2,\n塩,1,9/28\n",
+    ],
+)
+def test_a_row_marked_as_gone_or_not_yet_bought_is_no_stock(text):
+    assert facts(put(text), "amount") == [("海苔", 2)]
+
+
+def test_dates_in_the_formats_of_japanese_excel_are_dates(cli):
+    rows = [["海苔", 1, 47880], ["白菜", 45293]]  # 2031-02-01, and a typed 1/2
+    book = workbook(在庫=["品名,数量,期限", *rows])
+    for cell, number in (("C2", 55), ("B3", 56)):
+        book["在庫"][cell].number_format = "0"
+        book["在庫"][cell]._style.numFmtId = number
+
+    imported = cli("pantry", "import", saved(book), "--skip-bad-rows")
+
+    assert [(item["product"], item["expires_on"]) for item in cli("pantry", "list", "--json").json] == [
+        ("海苔", "2031-02-28")
+    ]
+    assert "(1/2)" in imported.err
+
+
+def test_a_year_that_excel_supplied_and_hides_is_not_trusted():
+    book = workbook(在庫=["品名,数量,期限", ["海苔", 1, datetime(2024, 1, 5)], ["塩", 1, datetime(2024, 9, 28)]])
+    book["在庫"]["C2"].number_format = book["在庫"]["C3"].number_format = "m/d"
+
+    stock = importing.read_stock(saved(book), date(2024, 10, 1), skip_bad_rows=True)
+
+    assert [item.expires_on for item in stock.items] == ["2024-09-28"]
+    assert "2024-01-05 or 2025-01-05" in stock.bad_rows[0]
