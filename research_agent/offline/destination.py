@@ -39,6 +39,7 @@ _NAME_MAY_BEGIN = re.compile(
 )
 _ELSEWHERE = re.compile(
     "デスクトップ|フォルダ|ディレクトリ|ドキュメント|ダウンロード|ホーム|ドライブ|既存|末尾|先頭|上書き"
+    "|USB|の中の|^(?:昨日|先週|前回|以前|前)の"
 )
 
 _ENGLISH_PLACE = rf"""(?:to|in|into|as)[ ](?:(?:a|the)[ ](?:text[ ])?file[ ](?:called[ ]|named[ ])?)?
@@ -69,7 +70,8 @@ class Destination:
 
 def read_destination(text: str) -> Destination | None:
     for start in (each.start() for each in _NAME_MAY_BEGIN.finditer(text)):
-        if (tail := _LABELLED_TAIL.match(text, start) or _JAPANESE_TAIL.match(text, start)) and _is_one_name(tail):
+        tail = _LABELLED_TAIL.match(text, start) or _JAPANESE_TAIL.match(text, start)
+        if tail and _is_one_name(tail):
             return _destination(tail, text[:start])
     if (head := _JAPANESE_HEAD.match(text)) and _is_one_name(head):
         return _destination(head, head["rest"])
@@ -92,6 +94,9 @@ def _is_one_name(match: re.Match[str]) -> bool:
     name = match["bare"]
     if not name or name.isascii():
         return True
+    # In 「鮭 冬休み 宿題.txt」, nothing says where the topic ends.
+    if re.search(r"[^てでをはらい、。?!:>→] \Z", match.string[: match.start("bare")]):
+        return False
     stem = name.rpartition(".")[0]
     if _ELSEWHERE.search(stem.rpartition("/")[2]) or re.search("[ぁ-ん][A-Za-z]", stem):
         return False

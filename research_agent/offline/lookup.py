@@ -62,7 +62,8 @@ _NOT_A_TOPIC = re.compile(
 _ON_SAVING = re.compile(
     r"""上書|追記|既存|(?:前|元|今)の(?:内容|中身|ファイル|メモ)|別名|新規[で ]|末尾
       | \A(?:あと|明日(?!香)|あした|今日|今夜|後で|毎[日朝週]|今度|追加|同じく)(?:[、 ]|(?![のはぁ-ん]))
-      | \b(?:overwrit\w*|append\w*|keeping|preserving|replacing|leaving|existing|if|unless|tomorrow|later|too)\b
+      | \b(?:overwrit\w*|append\w*|keeping|preserving|replacing|leaving|existing|if|unless|tomorrow|later)\b
+      | \b(?:too|as[ ]well|briefly|instead|again)\Z
       | \b(?:without|not?)[ ]\w+ing\b | \b(?:research|look[ ]up|find[ ]out)[ ](?!on|in|of|into)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -81,7 +82,12 @@ _INTERROGATIVE = re.compile(
     "何|なに|なぜ|どうして|どこ|どれ|どの|どんな|どちら|どう|いつ|いくつ|いくら|誰|だれ|(?:は|って)[?？]?\\Z"
 )
 _DESCRIBED = re.compile(r"(?:the )?\w+(?: \w+)? of [A-Z]\w+(?: [A-Z]\w+)*|[A-Z]\w+['’]s \w+s|[A-Z]\w+ [a-z]+s")
-_TO_COMPOSE = re.compile("(?:俳句|短歌|川柳|詩|物語|作文|日記|手紙|感想|予定|メモ|電話番号|住所|時刻|時間|会議)\\Z")
+# With no word for looking up, these are to be composed or are the household's own, and no search finds them.
+_NOT_ON_THE_WEB = re.compile(
+    r"""(?:俳句|短歌|川柳|詩|物語|作文|日記|手紙|感想|予定|メモ|番号|住所|連絡先|誕生日|時刻|時間|会議|続き|買い物|中身)\Z
+      | おばあ|おじい|[父母]さん|パパ|ママ|実家 | \b(?:grand(?:ma|pa)|m[ou]m|dad)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -124,11 +130,21 @@ def read_lookup(text: str, to: Destination | None = None) -> Lookup | None:
         return None
     if is_japanese and not _is_japanese_topic(_unquoted(topic), is_framed=bool(framed)):
         return None
-    if to and to.may_be_dictated and not (framed or _names_a_subject(topic, is_japanese)):
-        return None
-    if to and (_ON_SAVING.search(_unquoted(topic)) or (is_japanese and _has_a_loose_word(_unquoted(topic)))):
+    if to and not _may_be_saved(topic, to, is_japanese, is_framed=bool(framed)):
         return None
     return Lookup(topic, urls)
+
+
+def _may_be_saved(topic: str, to: Destination, is_japanese: bool, *, is_framed: bool) -> bool:
+    """A misreading would replace a file, so the topic must hold nothing but a subject."""
+    if _ON_SAVING.search(_unquoted(topic)) or (is_japanese and _has_a_loose_word(_unquoted(topic))):
+        return False
+    if is_framed:
+        return True
+    is_a_list = is_japanese and {word.surface for word in morphemes(topic) if word.tags[0] == "助詞"} == {"と"}
+    if is_a_list or _NOT_ON_THE_WEB.search(topic):
+        return False
+    return not to.may_be_dictated or _names_a_subject(topic, is_japanese)
 
 
 def _unquoted(topic: str) -> str:
@@ -211,4 +227,4 @@ def _names_a_subject(topic: str, is_japanese: bool) -> bool:
     words = morphemes(topic)
     is_a_phrase = all(word.tags[0] in ("名詞", "接頭辞", "接尾辞") or word.surface == "の" for word in words)
     of_a_place = words[0].tags[2] == "地名" and "の" in topic and not re.search(r"\d", topic)
-    return is_a_phrase and of_a_place and not _TO_COMPOSE.search(topic)
+    return is_a_phrase and of_a_place

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from research_agent.errors import ToolError
-from research_agent.offline.pantry_grammar import Option, PantryRequest, Portion, could_be_a_food
+from research_agent.offline.pantry_grammar import Option, PantryRequest
+from research_agent.offline.pantry_phrases import Portion, could_be_a_food
 from research_agent.pantry.amounts import Quantity, is_container
 from research_agent.pantry.items import ChangeSet, Item, Origin
 from research_agent.pantry.ledger import ChangedSinceError

@@ -9,28 +9,31 @@ import unicodedata
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from research_agent.offline.pantry_phrases import (
+    COUNT,
+    NOUNS,
+    NUMBER,
+    Portion,
+    english_portions,
+    has_a_case,
+    is_only_a_place,
+    japanese_portions,
+    names_in,
+)
 from research_agent.pantry.amounts import UNIT_PATTERN, Quantity, quantity_in
 from research_agent.pantry.matching import same_name
-from research_agent.pantry.vocabulary import is_place, words_of
+from research_agent.pantry.vocabulary import words_of
 from research_agent.text.plain import language_of, squash
 from research_agent.text.words import morphemes
 from research_agent.types import Language
 
 MAX_SENTENCE_CHARS = 200
 _GUESSES = 8
-_NOUNS = ("名詞", "接頭辞", "接尾辞")
 
 Kind = Literal[
     "list", "ask", "expiring", "shopping", "history", "undo",
     "use", "finish", "buy", "increase", "set", "date", "move", "remove", "want", "unwant", "unclear",
 ]  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Portion:
-    name: str
-    amount: int | float | None = None
-    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,6 @@ class PantryRequest:
 
 
 _SPELT_NUMBERS = {"ひとつ": "1つ", "ふたつ": "2つ", "みっつ": "3つ", "よっつ": "4つ", "いつつ": "5つ"}
-_ENGLISH_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_NUMBER = r"(?:\d[\d,]*(?:[./⁄]\d+|分の\d)?|[〇一二三四五六七八九十百千]+(?:分の[一二三])?)"
-_COUNT = rf"(?:(?:{_NUMBER}|半) ?(?:{UNIT_PATTERN})半?|半分|(?<=[をがはり と]){_NUMBER}$)"
-_PORTION = re.compile(rf"(?P<name>.+?)[をがは]? ?(?<![\d./⁄,])(?P<count>{_COUNT})(?:を?$| ?[と、,] ?| )", re.IGNORECASE)
-_ENGLISH_PORTION = re.compile(
-    rf"(?:(?P<count>(?:\d[\d./]*|half)(?: ?(?:{UNIT_PATTERN}))?)(?: of)? )?(?:the |an? |our |some )?(?P<name>.+)",
-    re.IGNORECASE,
-)
 
 _PLEASE = "(?:ください|下さい|くれ|ね|おいて|ちょうだい)?"
 _DID = "(?:よ|ね|ので(?:在庫を)?(?:更新|減ら|増や)して(?:ください)?)?"
@@ -141,18 +136,21 @@ _SENTENCES: dict[Kind, list[str]] = {
         r"what do (?:i|we) have\??",
     ],
     "expiring": [
+        f"(?:(?:今[日週]|明日)(?:まで|期限)の|もうすぐ切れる)(?:もの|物)(?:{_SHOW}|[はが]?{_IS_THERE})",
         "(?:今[日週]の)?(?:賞味|消費)?期限(?:切れ|間近|[がの]?(?:近い|切れそうな?|切れた|切れる))?の?(?:もの|物|食品|食材)?"
         f"(?:{_SHOW}|[はが]?{_IS_THERE})",
         r"(?:what(?:'s| is)? )?(?:expiring|expires|expired)(?: soon| first)?\??",
     ],
     "shopping": [
         f"(?:何か|なにか|なんか)?{_LIST}(?:{_SHOW}|[はが]?{_IS_THERE})",
-        r"(?:何|なに)を?買えばいい\??",
+        rf"(?:何|なに)を?買えばいい\??|足りない(?:もの|物)(?:{_SHOW}|[はが]?{_IS_THERE})",
+        r"what (?:should|do) (?:i|we)(?: need to)? buy\??",
         rf"shopping|(?:show(?: me)? |what(?:'s| is) on )?{_EN_LIST}\??",
     ],
     "history": [
         f"(?:在庫の|変更)?履歴{_SHOW}",
         "pantry history",
+        rf"who (?:ate|drank|finished) the {_NAMES}\??",
         rf"{_NAMES}[をは]?[、 ]?{_WHO}{_WHO_DID}の?\??",
         rf"{_WHO}{_NAMES}を?{_WHO_DID}の?\??",
         rf"{_NAMES}を?{_WHO_DID}のは?[、 ]?(?:誰|だれ)\??",
@@ -194,20 +192,21 @@ _SENTENCES: dict[Kind, list[str]] = {
     ],
     "remove": [f"{_NAMES}を在庫から{_DELETE}", f"在庫から{_NAMES}を{_DELETE}", f"remove {_NAMES} from {_HOUSE}"],
     "set": [
-        f"{_NAMES}[はのが]? ?(?:残り|のこり|あと)は? ?(?P<count>{_COUNT})(?:です|だよ|になった|になりました)?",
-        f"{_NAMES}[はが] ?(?P<count>{_COUNT})に{_did('なった/なり')}",
-        f"{_NAMES}(?:の在庫|の数)?を ?(?P<count>{_COUNT}|{_NUMBER})に(?:変更)?して{_PLEASE}",
+        f"{_NAMES}[はのが]? ?(?:残り|のこり|あと)は? ?(?P<count>{COUNT})(?:です|だよ|になった|になりました)?",
+        f"{_NAMES}[はが] ?(?P<count>{COUNT})に{_did('なった/なり')}",
+        f"{_NAMES}(?:の在庫|の数)?を ?(?P<count>{COUNT}|{NUMBER})に(?:変更)?して{_PLEASE}",
     ],
     "date": [f"{_NAMES}の{_BEST_BEFORE}(?:です|だよ|に(?:変更)?して{_PLEASE})?"],
     "ask": [
         rf"{_WHEN}{_PLACE}(?:の中)?(?:には?| )?(?:何|なに|なん)[がか]?(?:{_IS_THERE}|入って(?:い?る|い?ます)\??)",
         f"{_PLACE}の中身?{_SHOW}",
-        f"{_NAMES}の?(?:在庫数?|残り)(?:{_SHOW}|[はが]?{_IS_THERE})",
+        f"{_NAMES}の?(?:在庫数?|残り|予備|買い置き)(?:{_SHOW}|[はが]?{_IS_THERE})",
         rf"{_NAMES}の(?:賞味|消費)?期限(?:は?\?|(?:は|って)?いつ(?:まで)?\??)",
         f"(?:うち|家|{_PLACE})に{_NAMES}{_ANY_LEFT}",
         f"{_NAMES}{_ANY_LEFT}",
         rf"how (?:many|much) {_NAMES} (?:(?:is|are)(?: there)? left|do (?:i|we) have(?: left)?)\??",
         rf"(?:do (?:i|we) (?:still )?have|have we got)(?! to)(?: any)? {_NAMES}(?: left)?\??",
+        rf"(?:is|are) the {_NAMES} still (?:good|fresh)\??",
         rf"(?:(?:is|are) there )?any {_NAMES} left\??",
         rf"what(?:'s| is) in (?:the|my|our) {_PLACE}\??",
     ],
@@ -224,20 +223,20 @@ _OWN_STOCK = re.compile(
     re.IGNORECASE,
 )
 _HOUSEHOLD_TALK = re.compile(
-    rf"{_NUMBER} ?(?:{UNIT_PATTERN})(?:も|だけ|しか|くらい|ぐらい|ほど)?"
+    rf"{NUMBER} ?(?:{UNIT_PATTERN})(?:も|だけ|しか|くらい|ぐらい|ほど)?"
     rf"(?:{_VERBS}|追加|ある|ない|[一-鿿]{{1,2}}[ぁ-ん]{{0,3}}[ただ]$)"
     rf"|^.{{1,25}}{_VERBS}[ぁ-ん]{{0,10}}(?:予定|つもり)?\??$|^.{{1,15}}(?:がない|もうない|ないよ|どうしよう(?:かな)?)$|期限[がの]?(?:近|切れ[そたて])"
     r"|の(?:賞味|消費)?期限は ?(?:\d|今[日週月]|明後?日|来[週月])[^?]*$"
     r"|^(?:i|we)(?:'ve|'re|'m| have| are)?(?: [\w']+){0,2} (?:used?|ate|eat|drank|bought|buy|out of|low on|need more)\b"
     r"|^(?:did|do) (?:i|we) (?:use|buy|eat|have(?! to))\b"
     r"|^(?:no more|(?:ran )?out of|need(?: more)?|(?:is|are) there any(?: more)?|(?:just )?got \d+) \w+\??$"
-    rf"|^[^\d ]{{1,12}} ?{_NUMBER} ?(?:{UNIT_PATTERN})\??$|^(?:今[日晩夜]は?)?(?:何|なに)が?作れる\??$"
+    rf"|^[^\d ]{{1,12}} ?{NUMBER} ?(?:{UNIT_PATTERN})\??$|^(?:今[日晩夜]は?)?(?:何|なに)が?作れる\??$"
     r"|^(?:今[日晩夜]の)?[朝昼晩夕夜]?(?:ごはん|ご飯|飯)は?(?:何|なに)(?:にする|がいい)?\??$",
     re.IGNORECASE,
 )
 _BARE_QUESTION = re.compile(
     r"(?:じゃあ[、 ]?)?(?P<name>\w+?)"
-    rf"(?:は|(?:は|って)? ?(?:いつまで|どこ(?:にある)?|いくつ|何(?:{UNIT_PATTERN})|まだ大丈夫))"
+    rf"(?:は|(?:は|って)? ?(?:いつまで|どこ(?:にある)?|いくつ|何(?:{UNIT_PATTERN})|まだ大丈夫|冷[蔵凍]庫))"
     r"(?:だっけ|かな)?\??"
 )
 _WORLDLY = re.compile(
@@ -266,7 +265,7 @@ def read_pantry_talk(text: str, asked: PantryRequest | None = None) -> PantryReq
     is_talk = (in_a_place or _HOUSEHOLD_TALK.search(sentence)) and not _WORLDLY.search(sentence)
     if not (is_talk or _OWN_STOCK.search(sentence)):
         return None
-    nouns = "".join(token.surface if token.tags[0] in _NOUNS else " " for token in morphemes(sentence))
+    nouns = "".join(token.surface if token.tags[0] in NOUNS else " " for token in morphemes(sentence))
     runs = re.findall(r"[^\s\d]+", nouns)[:_GUESSES]
     return PantryRequest(
         "unclear", language, tuple(map(Portion, [*runs, *(morphemes(run)[0].surface for run in runs)]))
@@ -277,22 +276,6 @@ def read_bare_question(text: str) -> PantryRequest | None:
     """「卵は？」 or 「牛乳いつまで？」, which is about the house only if the pantry has that food."""
     found = len(text) <= MAX_SENTENCE_CHARS and _BARE_QUESTION.fullmatch(_plain(text))
     return PantryRequest("ask", "ja", (Portion(found["name"]),)) if found else None
-
-
-def could_be_a_food(name: str) -> bool:
-    """Whether a name that the pantry does not know is nouns alone, and so hides no "tomorrow", "not" or "he"."""
-    if name.isascii():
-        grammar = r"\b(?:not?|for|from|at|in|on|to|but|or|if|of|it|them|yesterday|today|tomorrow|last|maybe)\b"
-        return bool(re.fullmatch("[a-z'-]+(?: [a-z'-]+){0,2}", name, re.IGNORECASE)) and not re.search(grammar, name)
-    tokens = morphemes(f"{name}を")[:-1] or morphemes(name)  # alone, さつまいも would end in a particle
-    return (
-        tokens[-1].tags[0] in _NOUNS
-        and not re.search(
-            r"\d|さん$|さんの|ちゃんの|^(?:パパ(?!イ)|ママ(?!レ)|お?[父母兄姉](?:さん|ちゃん)|私|僕|俺)", name
-        )
-        and all(token.tags[0] in (*_NOUNS, "形容詞", "形状詞") or token.surface == "の" for token in tokens)
-        and not any("副詞可能" in token.tags and token.surface not in "春夏秋冬" for token in tokens)
-    )
 
 
 def _plain(text: str) -> str:
@@ -308,87 +291,25 @@ def _plain(text: str) -> str:
 def _request(kind: Kind, language: Language, found: re.Match[str]) -> PantryRequest | None:
     parts = {name: text.strip() for name, text in found.groupdict().items() if text}
     place, subject = parts.get("place", ""), parts.get("foods") or parts.get("names", "")
-    if (place and not _is_only_a_place(place)) or _WORLDLY.search(subject) or "?" in subject:
+    if (place and not is_only_a_place(place)) or _WORLDLY.search(subject) or "?" in subject:
         return None
-    if kind in ("finish", "move") and re.search(f"(?:{_COUNT})$", subject) and re.search(r"\d|半", subject):
+    if kind in ("finish", "move") and re.search(f"(?:{COUNT})$", subject) and re.search(r"\d|半", subject):
         return None
     if "foods" in parts:
-        portions = _english_portions(subject) if language == "en" else _portions(subject)
+        portions = english_portions(subject) if language == "en" else japanese_portions(subject)
     else:
         count = quantity_in(parts["count"]) if "count" in parts else None
         if "count" in parts and count is None:
             return None
-        names = (f"{name} {parts.get('source', '')}".strip() for name in _names(subject, language))
+        names = (f"{name} {parts.get('source', '')}".strip() for name in names_in(subject, language))
         portions = [Portion(name, *count or ()) for name in names]
     # 「北海道に空港はある？」 and 「信長が食べた」 have a food's place in the sentence, and are not about the house.
     is_loose = kind in ("ask", "history") or (kind in ("use", "buy") and all(each.amount is None for each in portions))
-    if is_loose and language == "ja" and any(_has_a_case(each.name) for each in portions):
+    if is_loose and language == "ja" and any(has_a_case(each.name) for each in portions):
         return None
     if (subject and not portions) or ((kind == "set" or "date" in parts) and len(portions) > 1):
         return None
     return PantryRequest(kind, language, tuple(portions), place, expires_on=parts.get("date", ""))
-
-
-def _portions(text: str) -> list[Portion]:
-    portions, at = [], 0
-    while found := _PORTION.match(text, at):
-        count = quantity_in(found["count"])
-        if count is None:
-            return []
-        portions.append(Portion(found["name"].removesuffix("の在庫"), *count))
-        at = found.end()
-    if portions and at < len(text):  # 牛乳2本とパン: the last has no count, and it will be asked for
-        last = text[at:].removesuffix("を").strip()
-        is_listed = text[:at].rstrip().endswith(("と", "、", ",")) and last and could_be_a_food(last)
-        return [*portions, Portion(last)] if is_listed else []
-    if portions:
-        return portions
-    return [Portion(name) for name in _names(re.sub("[をがは]$", "", text), "ja")]
-
-
-def _english_portions(text: str) -> list[Portion]:
-    portions = []
-    for part in re.split(",? and |, ", text):
-        first, _, rest = re.sub("^half an? ", "half ", part).partition(" ")
-        word = "one" if first in ("a", "an") and not re.match("(?:few|lot|little|couple|dozen|bit) ", rest) else first
-        part = f"{_ENGLISH_NUMBERS.index(word) + 1 if word in _ENGLISH_NUMBERS else word} {rest}".strip()
-        found = _ENGLISH_PORTION.fullmatch(part)
-        count = quantity_in(found["count"]) if found and found["count"] else None
-        if not found or (found["count"] and not count):
-            return []
-        portions.append(Portion(found["name"], *count or ()))
-    return portions
-
-
-def _names(text: str, language: Language) -> list[str]:
-    if language == "en":
-        return [re.sub("^(?:the|some|our|an?) ", "", name) for name in re.split(",? and |, ", text) if name]
-    tokens = morphemes(text)
-    # と joins names only after a noun: いつもと違うみそ汁 is one.
-    marked = "".join(
-        "、"
-        if n and token.surface == "と" and token.tags[0] == "助詞" and tokens[n - 1].tags[0] != "助詞"
-        else token.surface
-        for n, token in enumerate(tokens)
-    )
-    return [name.strip() for name in re.split("[、,]", marked) if name.strip()]
-
-
-def _is_only_a_place(name: str) -> bool:
-    """「100g冷凍庫」 and 「明日冷蔵庫」 end in a place, and say more."""
-    if name.isascii():
-        return is_place(name) and could_be_a_food(name.rstrip("0123456789 "))
-    is_nouns = all(token.tags[0] in _NOUNS or token.surface == "の" for token in morphemes(name))
-    has_a_count = re.search(f"(?:{_COUNT})(?!の)|^(?:残り|半)", name)
-    return is_place(name) and is_nouns and not has_a_count and not _has_a_case(name)
-
-
-def _has_a_case(name: str) -> bool:
-    particles = ("に", "で", "は", "が", "を", "へ", "から", "より")
-    tokens = morphemes(name)
-    return "副詞可能" in tokens[0].tags or any(
-        token.tags[0] == "助詞" and token.surface in particles for token in tokens
-    )
 
 
 def _completed(asked: PantryRequest, sentence: str) -> PantryRequest | None:

@@ -133,7 +133,7 @@ class PlaceFinder:
             return _Found(self._municipalities(_holding(address[2], codes) if address else codes), [])
         if place.name[-1] in "町村" and not place.has_station and key == key_of(place.name[:-1]):
             rivals = [code for code in postal_table().with_district(key) if code.startswith(_TOKYO_WARDS)]
-        if all(each.name[-1] in "町村" for each in found.meant):
+        if all(each.name[-1] in "町村" and key != key_of(each.name) for each in found.meant):
             rivals = [*self._wards.get(key, []), *rivals]
         return _Found([*found.meant, *self._municipalities(rivals)], found.lesser)
 

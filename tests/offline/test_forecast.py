@@ -144,6 +144,16 @@ def test_a_reply_that_is_no_place_completes_nothing(weather, reply):
     assert complete_request(read_forecast_request("府中の天気"), reply, weather) is None
 
 
+def test_a_prefecture_that_has_two_of_the_choices_narrows_the_question(jma, weather):
+    jma.routes["/bosai/common/const/area.json"]["class20s"]["3410200"]["name"] = "府中町"
+
+    request = complete_request(read_forecast_request("府中の天気"), "広島", weather)
+
+    with pytest.raises(WhichPlaceError) as asked:
+        answer_forecast(request, weather, "ja")
+    assert sorted(asked.value.choices) == ["広島県府中市", "広島県府中町"]
+
+
 def test_a_follow_up_about_a_place_abroad_says_that_only_japan_is_covered(weather):
     request = follow_up(read_forecast_request("札幌の天気"), "ロンドンは？", weather)
 

@@ -270,6 +270,13 @@ Save eggs and milk to a.txt
 札幌の天気と鮭の旬を調べてa.txtに保存
 Without overwriting anything, research salmon and save it to a.txt
 Research salmon keeping the old text and save it to a.txt
+Research salmon as well and save it to a.txt
+Save Grandma's recipes to a.txt
+函館の宿の予約番号をa.txtに書いて
+冷蔵庫の中身をa.txtにまとめて
+鮭と塩をa.txtにまとめて
+鮭を調べて昨日のメモ.txtに保存
+鮭の旬 夏休み 研究.txtに保存
 ヘルプ
 鮭を調べて../x.txtに保存
 鮭を調べてsake.adocに保存

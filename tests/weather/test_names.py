@@ -84,6 +84,15 @@ def test_a_ward_of_several_cities_is_asked_about():
         PLACES.find("鶴見区")
 
 
+def test_a_town_does_not_hide_a_ward_of_its_name():
+    def renamed(url):
+        table = json.dumps(tables()[url.removeprefix("https://www.jma.go.jp")], ensure_ascii=False)
+        return table.replace("ニセコ町", "都筑町").encode()
+
+    with pytest.raises(AmbiguousError, match="北海道都筑町, 神奈川県横浜市"):
+        PlaceFinder(_fetch(renamed)).find("都筑")
+
+
 def test_a_station_that_is_only_guessed_from_a_district_is_offered_and_not_answered():
     with pytest.raises(ToolError, match="Did you mean 神奈川県横浜市"):
         PLACES.find("あざみ野駅")
