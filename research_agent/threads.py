@@ -4,11 +4,13 @@
 """
 
 import functools
+import math
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import ParamSpec, TypeVar
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, wait
+from typing import Any, ParamSpec, TypeVar
 
 # On Windows, Ctrl-C does not end a wait on a lock, so the main thread waits in slices of this length.
 WAKE_SECONDS = 0.2
@@ -22,9 +24,24 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def all_finish(futures: Collection[Future[Any]], seconds: float | None = None) -> bool:
+    """Wait for them, for `seconds` at most, in a way that Ctrl-C can end on any system."""
+    end = math.inf if seconds is None else time.monotonic() + seconds
+    while wait(futures, min(max(end - time.monotonic(), 0), WAKE_SECONDS)).not_done:
+        if time.monotonic() >= end:
+            return False
+    return True
+
+
+class _WakeableFuture(Future[T]):
+    def result(self, timeout: float | None = None) -> T:
+        all_finish([self], timeout)
+        return super().result(0)
+
+
 def background(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
     """Start `work` on a daemon thread."""
-    future: Future[T] = Future()
+    future: Future[T] = _WakeableFuture()
     future.set_running_or_notify_cancel()
 
     def run() -> None:

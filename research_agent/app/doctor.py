@@ -1,6 +1,5 @@
 """Trying each configured service, side by side."""
 
-import concurrent.futures
 import contextlib
 import difflib
 import functools
@@ -9,6 +8,7 @@ import json
 import re
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -23,7 +23,7 @@ from research_agent.network import certificate_step
 from research_agent.settings import Settings, dotenv_slips, load_settings
 from research_agent.settings.providers import Endpoint
 from research_agent.settings.slips import Slip
-from research_agent.threads import background
+from research_agent.threads import all_finish, background
 from research_agent.tools.outside import Origin, origins_of
 from research_agent.weather.urls import BOSAI
 from research_agent.web.fetch import Fetched
@@ -70,7 +70,7 @@ def examine(**flags: Any) -> list[Finding]:
         except SetupError as error:
             unusable = [Finding("tools", *_failure(error))]
         running = [(name, background(check)) for name, check in checks]
-        concurrent.futures.wait([future for _, future in running], CHECK_SECONDS)
+        all_finish([future for _, future in running], CHECK_SECONDS)
         first, *rest = [_finding(name, future, settings) for name, future in running]
         return [first, *map(_slip, dotenv_slips()), *rest, *unusable]
 
@@ -84,7 +84,7 @@ def _slip(slip: Slip) -> Finding:
     )
 
 
-def _finding(name: str, future: concurrent.futures.Future[_Seen], settings: Settings) -> Finding:
+def _finding(name: str, future: Future[_Seen], settings: Settings) -> Finding:
     if not future.done():
         return Finding(name, "failed", tr("No answer within {seconds:g} s.", seconds=CHECK_SECONDS), _network_step())
     error = future.exception()

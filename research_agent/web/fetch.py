@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import wait
 from dataclasses import dataclass, field, replace
 from http.client import responses
 from typing import Any
@@ -18,7 +17,7 @@ from research_agent.i18n import tr
 from research_agent.network import user_agent
 from research_agent.settings import Settings
 from research_agent.text.urls import canonical_url, is_web_address
-from research_agent.threads import background
+from research_agent.threads import all_finish, background
 from research_agent.web.addresses import host_and_port, is_listed
 from research_agent.web.body import is_short, read_body, refresh_target
 from research_agent.web.pacing import HostLimit
@@ -194,7 +193,7 @@ class Fetcher:
             trip.queued += began - arrived
             # On a thread, since a name look-up cannot be given a timeout.
             exchange = background(self._exchange, request, trusted, trip, line, seconds + 1)
-            finished = wait([exchange], seconds).done
+            finished = all_finish([exchange], seconds)
             trip.spent += time.monotonic() - began
             if not finished:
                 line.cut()
