@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _SELLERS = ("openrouter", "groq", "aws", "perplexity", "zai", "minimax")
 # As in deepseek-r1:7b, which is not the hosted model of that name.
 _OLLAMA_TAG = re.compile(r":(?:latest|e?[\d.x]+[bm])\b", re.IGNORECASE)
+# As in vendor/model:nitro, which picks a route to the same model. The free one has its own price.
+_GATEWAY_ROUTE = re.compile(r"(.+/.+):(?!free$)[a-z]+")
 
 
 def listed_context(endpoint: Endpoint) -> int | None:
@@ -54,6 +56,8 @@ def _entry(url: str, model: str) -> "ModelInfo | None":
     for name, seller, address in guesses:
         with contextlib.suppress(LookupError):
             return prices.find_provider_model(name, None, seller, address)[1]
+    if routed := _GATEWAY_ROUTE.fullmatch(model):
+        return _entry(url, routed[1])
     if is_local(urlsplit(url).hostname or ""):  # where an open model's name is no sign of a bill
         return None
     on_sale = prices.find_provider(None, "openrouter", None).models

@@ -228,7 +228,8 @@ def test_thinking_is_counted_once_as_output(cli, model, usage):
     [
         *((name, True) for name in ("gpt-4o-2024-08-06", "claude-opus-4-5", "models/gemini-2.5-pro", "deepseek-chat")),
         *((name, True) for name in ("anthropic/claude-sonnet-4.5", "openai/gpt-oss-120b", "llama-3.3-70b-versatile")),
-        *((name, False) for name in ("my-deployment", "qwen3", "deepseek-r1:7b")),
+        *((name, True) for name in ("openai/gpt-6-astra:nitro", "qwen/qwen3-max:floor")),
+        *((name, False) for name in ("my-deployment", "qwen3", "deepseek-r1:7b", "openai/gpt-6-astra:free")),
     ],
 )
 def test_a_price_goes_by_the_name_whatever_the_address(name, known):
