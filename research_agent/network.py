@@ -1,9 +1,11 @@
-"""The one HTTP policy, for pages, searches, models and LINE: proxies, trusted certificates and the User-Agent."""
+"""The one HTTP policy, for pages, searches, models and LINE: proxies, certificates, waits and the User-Agent."""
 
 import functools
 import ipaddress
 import os
+import re
 import ssl
+import time
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -63,6 +65,18 @@ def certificate_file() -> str | None:
 def httpx_options(url: str) -> dict[str, Any]:
     """The policy as keyword arguments for an httpx client that talks to `url` alone."""
     return {"proxy": proxy_for(url), "verify": tls_context(url), "trust_env": False}
+
+
+def seconds_to_wait(retry_after: str) -> float | None:
+    """A Retry-After header is a number of seconds or a date."""
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", retry_after.strip()):
+        return float(retry_after)
+    from email.utils import parsedate_to_datetime
+
+    try:
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
 
 
 def causes_of(error: BaseException) -> Iterator[BaseException]:

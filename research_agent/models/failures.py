@@ -1,8 +1,6 @@
 """What a model server's refusal means, and what to tell the user. Servers agree on wording more than on codes."""
 
 import re
-import time
-from email.utils import parsedate_to_datetime
 
 from research_agent.errors import ContextOverflowError, SetupError, UserError
 from research_agent.i18n import tr
@@ -100,16 +98,6 @@ def stated_prompt(error: ServerError, reply_limit: int) -> int | None:
 def affordable_reply(error: ServerError) -> int:
     """The reply's limit that the account's credit would cover, or 0."""
     return _number(re.compile(r"can only afford (\d{1,9})\b"), error) if error.status == 402 else 0
-
-
-def seconds_to_wait(retry_after: str) -> float | None:
-    """A Retry-After header is a number of seconds or a date."""
-    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
-        return float(retry_after)
-    try:
-        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return None
 
 
 def asked_wait(error: ServerError) -> float | None:

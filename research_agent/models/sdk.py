@@ -14,8 +14,8 @@ import openai
 from research_agent.errors import SetupError, UserError
 from research_agent.i18n import tr
 from research_agent.models.completion import Completion, OnText, ServerError, from_body, from_events, well_formed
-from research_agent.models.failures import NoAnswerError, seconds_to_wait
-from research_agent.network import causes_of, httpx_options
+from research_agent.models.failures import NoAnswerError
+from research_agent.network import causes_of, httpx_options, seconds_to_wait
 from research_agent.runs.budget import Budget
 from research_agent.settings.providers import Endpoint
 

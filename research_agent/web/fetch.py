@@ -1,6 +1,5 @@
 """The one way to fetch a URL: limited in time, size and rate, and closed to private addresses."""
 
-import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,7 @@ from requests.cookies import RequestsCookieJar
 
 from research_agent.errors import ToolError, UnreachableError
 from research_agent.i18n import tr
-from research_agent.network import user_agent
+from research_agent.network import seconds_to_wait, user_agent
 from research_agent.settings import Settings
 from research_agent.text.urls import canonical_url, is_web_address
 from research_agent.threads import all_finish, background
@@ -33,7 +32,7 @@ SERVICE_CALLS_AT_ONCE = 16
 RETRY_SECONDS = 0.3
 MAX_RETRY_AFTER_SECONDS = 5.0
 
-_HEADERS = {"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
+_HEADERS = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
 _PASSING = (429, 502, 503, 504)
 
 
@@ -50,8 +49,8 @@ class Fetched:
 
     def retry_after(self, default: float) -> float:
         """The seconds that the server asks us to wait."""
-        asked = self.headers.get("Retry-After", "").strip()
-        return float(asked) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", asked) else default
+        asked = seconds_to_wait(self.headers.get("Retry-After", ""))
+        return default if asked is None else asked
 
 
 class StatusError(ToolError):
@@ -119,10 +118,9 @@ class Fetcher:
         return url, is_listed(url, self._settings.allow_hosts)
 
     def _mirror(self, url: str) -> str | None:
-        host, _ = host_and_port(url)
-        if host == "www.jma.go.jp":
+        if host_and_port(url)[0] == "www.jma.go.jp":
             return self._settings.jma_url
-        return self._settings.wikipedia_url if f".{host}".endswith(".wikipedia.org") else None
+        return self._settings.wikipedia_url if _is_wikipedia(url) else None
 
     def _follow(
         self,
@@ -141,12 +139,17 @@ class Fetcher:
                 address, trusted = url, True
             else:
                 headers = json = None
+            # Wikimedia holds pages to the same rule as its API.
+            agent = user_agent(self._settings.contact if _is_wikipedia(url) else None)
             if approve:
                 began = time.monotonic()
                 approve(url)
                 trip.spent += time.monotonic() - began
             request = requests.Request(
-                "GET" if json is None else "POST", address, {**_HEADERS, **(headers or {})}, json=json
+                "GET" if json is None else "POST",
+                address,
+                {"User-Agent": agent, **_HEADERS, **(headers or {})},
+                json=json,
             )
             try:
                 fetched = self._request(request, trusted, trip)
@@ -236,6 +239,10 @@ def _same_service(service: str, url: str) -> bool:
     (host, port), (other_host, other_port) = host_and_port(service), host_and_port(url)
     before, after = (urlsplit(service).scheme, port), (urlsplit(url).scheme, other_port)
     return host == other_host and (before == after or (before, after) == (("http", 80), ("https", 443)))
+
+
+def _is_wikipedia(url: str) -> bool:
+    return f".{host_and_port(_normalised(url))[0]}".endswith(".wikipedia.org")
 
 
 def _is_redirect(status: int, headers: Mapping[str, str]) -> bool:

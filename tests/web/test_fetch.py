@@ -89,6 +89,20 @@ def test_a_passing_error_is_retried(site):
     assert fetcher().get(f"{site.url}/a").body == b"ok"
 
 
+def test_a_page_that_names_a_far_off_date_is_not_asked_for_again(site):
+    site.routes["/a"] = Response("", 503, headers={"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"})
+    with pytest.raises(ToolError, match="503"):
+        fetcher().get(f"{site.url}/a")
+    assert len(site.requests) == 1
+
+
+def test_of_all_pages_only_wikipedias_get_the_contact(site):
+    client = fetcher(wikipedia_url=site.url, contact="me@example.jp")
+    client.get("https://ja.wikipedia.org/a")
+    client.get(f"{site.url}/a")
+    assert ["me@example.jp" in request.headers["User-Agent"] for request in site.requests] == [True, False]
+
+
 @pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.0 200 OK\r\n\r\n"])
 def test_a_drip_is_cut_off_at_the_deadline(start):
     with socket.create_server(("127.0.0.1", 0)) as listener:
