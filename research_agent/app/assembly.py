@@ -13,7 +13,7 @@ from research_agent.app.jobs import CallJob, ReportJob, ReviseJob, TaskJob
 from research_agent.app.services import Services
 from research_agent.i18n import tr
 from research_agent.models.model import Model
-from research_agent.models.pricing import price_of
+from research_agent.models.pricing import Price
 from research_agent.reports.request import ReportRequest
 from research_agent.reports.steps import ReportSteps
 from research_agent.runs.run import Run
@@ -56,7 +56,7 @@ class Assembly:
     def __init__(self, services: Services, run: Run, task: str, session: str | None) -> None:
         settings = services.settings
         self._settings, self._services, self._run, self._task = settings, services, run, task
-        self._model = Model(services.chat(), price_of(settings), run) if settings.has_model else None
+        self._model = Model(services.chat(), Price(settings), run) if settings.has_model else None
         self._index = services.index() if settings.docs else None
         self._unreadable = run.wait(background(self._index.refresh, self._indexed)) if self._index else []
         for skipped in self._unreadable:

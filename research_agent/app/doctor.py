@@ -18,7 +18,7 @@ from research_agent.errors import SetupError, ToolError, UserError, reason_of
 from research_agent.i18n import tr
 from research_agent.locations import DOTENV, config_path, expanded
 from research_agent.models.failures import set_up_a_model
-from research_agent.models.pricing import cost_cap, price_of
+from research_agent.models.pricing import Price, cost_cap
 from research_agent.network import certificate_step
 from research_agent.settings import Settings, dotenv_slips, load_settings
 from research_agent.settings.providers import Endpoint
@@ -143,7 +143,7 @@ def _model(services: Services) -> _Seen:
         return "off", tr("None is in use, so reports quote their sources."), set_up_a_model(settings)
     cost_cap(settings)
     status, detail, step = _served(services, settings.endpoint)
-    if status == "ok" and not (price_of(settings).is_known or services.chat().is_local):
+    if status == "ok" and not (Price(settings).is_known or services.chat().is_local):
         step = tr("Its price is unknown, so no spending cap holds: set RESEARCH_AGENT_PRICE=INPUT,OUTPUT.")
     return status, " ".join(filter(None, [detail, settings.unused_keys_hint()])), step
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -55,7 +54,6 @@ class Runner:
         self.services, self.settings = services, services.settings
         self._going: set[Run] = set()
         self._interrupted = False
-        self._turns: dict[str, threading.Lock] = {}
 
     def prepare(self) -> None:
         """Raise now what would stop every task."""
@@ -98,7 +96,7 @@ class Runner:
 
     def call(self, tool: str, args: dict[str, Any], watcher: Watcher, session: str = "", named: str = "") -> Result:
         """One tool call. The calls of one `session` take turns: each must know what the one before has read."""
-        with self._turns.setdefault(session, threading.Lock()) if session else contextlib.nullcontext():
+        with self.services.session_lock(session) if session else contextlib.nullcontext():
             return self._start(shorten(str(Call(tool, args)), 200), CallJob(tool, args, session, named), watcher)
 
     def tools(self) -> list[Tool]:

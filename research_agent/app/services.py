@@ -1,6 +1,7 @@
 """The clients and stores of one process, each made on first use and shared by all of its runs."""
 
 import contextlib
+import threading
 from typing import TYPE_CHECKING
 
 from research_agent.settings import Settings
@@ -21,10 +22,14 @@ class Services:
         self.settings = settings
         self.web = WebClients(settings, _describe_jma)
         self._closing = contextlib.ExitStack()
+        self._session_locks: dict[str, threading.Lock] = {}
 
     def close(self) -> None:
         self._closing.close()
         vars(self).pop("_made_outside_tools", None)  # their servers are gone
+
+    def session_lock(self, session: str) -> threading.Lock:
+        return self._session_locks.setdefault(session, threading.Lock())
 
     @once
     def journal(self) -> "Journal":

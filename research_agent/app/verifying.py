@@ -17,7 +17,7 @@ from research_agent.documents.readers.limits import MAX_FILE_BYTES, check_size
 from research_agent.errors import BudgetError, SetupError, ToolError, UserError, exit_code_of
 from research_agent.i18n import tr
 from research_agent.models.model import Model
-from research_agent.models.pricing import cost_cap, price_of
+from research_agent.models.pricing import Price, cost_cap
 from research_agent.reports.draft import Draft
 from research_agent.reports.render import render_file
 from research_agent.reports.report import Report
@@ -84,7 +84,7 @@ def _verified(
     read = unless_cancelled(lambda target: _read(services, run, roots, target))
     if not services.settings.has_model:
         return verify_blocks(markdown, read, None, Batching())
-    model = Model(services.chat(), price_of(services.settings), run)
+    model = Model(services.chat(), Price(services.settings), run)
     batching = Batching(int(model.prompt_tokens / _TOKENS_A_CHARACTER))
     verified = verify_blocks(markdown, read, unless_cancelled(model.ask), batching)
     if by_rules := sum(claim.checked_by == "rules" for claim in verified.claims):

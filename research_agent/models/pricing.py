@@ -31,10 +31,6 @@ class Price:
         return 0.0 if endpoint.is_free else listed_cost(endpoint, read, written, cached, cache_writes)
 
 
-def price_of(settings: Settings) -> Price:
-    return Price(settings)
-
-
 def cost_cap(settings: Settings) -> float | None:
     """Raises SetupError if the model is not set up, or a cap that the user gave cannot be kept."""
     if not settings.has_model:

@@ -7,7 +7,7 @@ import itertools
 import os
 import threading
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -60,19 +60,11 @@ def make_server(services: Services) -> MCPServer:
     offer("read", _Request.read, _Request.read, _LOOKS_UP)
     for tool in described("weather"):
         offer(tool.name, _calling(tool), tool.declared, _LOOKS_UP)
-    pantry = _Session(f"mcp-{os.urandom(8).hex()}", threading.Lock())
+    session = f"mcp-{os.urandom(8).hex()}"  # so that an update knows the amounts that were fetched
     for tool in described("pantry"):
         hints = _READS_STOCK if tool.effect is Effect.READ else _CHANGES_STOCK
-        offer(tool.name, _calling(tool, pantry), tool.declared, hints)
+        offer(tool.name, _calling(tool, session), tool.declared, hints)
     return server
-
-
-@dataclass(frozen=True)
-class _Session:
-    """Its calls take turns, since each must know the amounts that the one before has fetched."""
-
-    name: str
-    turn: contextlib.AbstractContextManager[Any]
 
 
 class _Request:
@@ -125,10 +117,9 @@ class _Request:
         return _answer(self.runner.call("requests_get", {"url": url, "part": part}, self.watcher))
 
 
-def _calling(tool: Tool, session: _Session | None = None) -> Callable[..., str]:
+def _calling(tool: Tool, session: str = "") -> Callable[..., str]:
     def call(request: _Request, /, **args: Any) -> str:
-        with session.turn if session else contextlib.nullcontext():
-            return _answer(request.runner.call(tool.name, args, request.watcher, session.name if session else ""))
+        return _answer(request.runner.call(tool.name, args, request.watcher, session))
 
     return call
 

@@ -20,7 +20,7 @@ from research_agent.threads import all_finish, background
 from research_agent.web.addresses import host_and_port, is_listed
 from research_agent.web.body import is_short, read_body, refresh_target
 from research_agent.web.pacing import HostLimit
-from research_agent.web.transport import DroppedError, Line, Transport, explained
+from research_agent.web.transport import DroppedError, HeldSocket, Transport, explained
 
 MAX_SECONDS = 20.0
 MAX_QUEUE_SECONDS = 20.0
@@ -190,34 +190,36 @@ class Fetcher:
         too_slow = tr("{host} did not finish answering within {seconds:.3g} seconds.", host=name, seconds=trip.seconds)
         if (seconds := trip.seconds - trip.spent) <= 0:
             raise ToolError(too_slow)
-        line, arrived = Line(), time.monotonic()
+        held, arrived = HeldSocket(), time.monotonic()
         with (self._services if trip.service else self._pages).turn(name, MAX_QUEUE_SECONDS - trip.queued):
             began = time.monotonic()
             trip.queued += began - arrived
             # On a thread, since a name look-up cannot be given a timeout.
-            exchange = background(self._exchange, request, trusted, trip, line, seconds + 1)
+            exchange = background(self._exchange, request, trusted, trip, held, seconds + 1)
             finished = all_finish([exchange], seconds)
             trip.spent += time.monotonic() - began
             if not finished:
-                line.cut()
-                if line.connected:
+                held.cut()
+                if held.connected:
                     raise ToolError(too_slow)
                 raise UnreachableError(tr("Connecting to {host} timed out.", host=name))
         try:
             return exchange.result()
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
             # The library's own text holds the URL, and with it any key.
-            raise explained(error, name, line.connected) from None
+            raise explained(error, name, held.connected) from None
 
-    def _exchange(self, request: requests.Request, trusted: bool, trip: _Trip, line: Line, seconds: float) -> Fetched:
+    def _exchange(
+        self, request: requests.Request, trusted: bool, trip: _Trip, held: HeldSocket, seconds: float
+    ) -> Fetched:
         request.cookies = trip.cookies
-        with self._transport.send(request.prepare(), line, seconds, trusted) as response:
+        with self._transport.send(request.prepare(), held, seconds, trusted) as response:
             trip.cookies.update(response.cookies)
             status, headers = response.status_code, response.headers
             unwanted = _is_redirect(status, headers) or (status >= 300 and not trip.service)
             # A short body is read even so, which keeps the connection open for the next request.
             body = b"" if unwanted and not is_short(response) else read_body(response)
-            line.socket = None
+            held.socket = None
         return Fetched(request.url, headers.get("Content-Type", ""), body, status, headers)
 
 

@@ -34,7 +34,7 @@ class CertificateError(ToolError):
         self.problem = problem
 
 
-class Line:
+class HeldSocket:
     """The socket that one fetch is reading. Socket timeouts restart at every byte, so they never end a drip."""
 
     def __init__(self) -> None:
@@ -49,14 +49,14 @@ class Line:
 
     def cut(self) -> None:
         self.is_cut = True
-        if (held := self.socket) is not None:
+        if (connection := self.socket) is not None:
             with contextlib.suppress(OSError):
-                socket.socket.shutdown(held, socket.SHUT_RDWR)
+                socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
 
 class _Connection(HTTPConnection):
     def getresponse(self) -> Any:
-        _this_thread.line.hold(self.sock)
+        _this_thread.held.hold(self.sock)
         return super().getresponse()
 
     def _new_conn(self) -> socket.socket:
@@ -114,7 +114,9 @@ class Transport:
         # Apart, so that a page never gets a kept-alive connection that was opened for a private service.
         self._adapters = {True: _Adapter(), False: _Adapter()}
 
-    def send(self, request: requests.PreparedRequest, line: Line, seconds: float, trusted: bool) -> requests.Response:
+    def send(
+        self, request: requests.PreparedRequest, held: HeldSocket, seconds: float, trusted: bool
+    ) -> requests.Response:
         """The response, with its body unread. Unless `trusted`, the host must be public."""
         url = str(request.url)
         host, port = host_and_port(url)
@@ -123,7 +125,7 @@ class Transport:
             # Behind a proxy, public names often resolve only at the proxy.
             with contextlib.suppress(socket.gaierror):
                 _public_addresses(host, port)
-        _this_thread.line, _this_thread.public_only = line, not (trusted or proxy)
+        _this_thread.held, _this_thread.public_only = held, not (trusted or proxy)
         return self._adapters[trusted].send(
             request,
             stream=True,

@@ -12,7 +12,7 @@ from stories import refusal
 
 from research_agent.models import dialect, failures
 from research_agent.models.completion import ServerError
-from research_agent.models.pricing import price_of
+from research_agent.models.pricing import Price
 from research_agent.runs.budget import Budget
 from research_agent.settings import load_settings
 from research_agent.settings.providers import PROVIDERS
@@ -233,13 +233,13 @@ def test_thinking_is_counted_once_as_output(cli, model, usage):
     ],
 )
 def test_a_price_goes_by_the_name_whatever_the_address(name, known):
-    price = price_of(load_settings(model=name, openai_base_url="http://127.0.0.1:1/v1"))
+    price = Price(load_settings(model=name, openai_base_url="http://127.0.0.1:1/v1"))
     assert (price.is_known, price.of(1000, 1000) > 0) == (known, known)
 
 
 def test_an_open_models_name_has_a_price_only_on_a_hosted_server():
-    assert price_of(load_settings(model="qwen3-8b", openai_base_url="https://host.test/v1")).is_known
-    assert not price_of(load_settings(model="qwen3-8b", openai_base_url="http://localhost:8080/v1")).is_known
+    assert Price(load_settings(model="qwen3-8b", openai_base_url="https://host.test/v1")).is_known
+    assert not Price(load_settings(model="qwen3-8b", openai_base_url="http://localhost:8080/v1")).is_known
 
 
 def test_with_a_base_url_a_prefix_is_sent_as_part_of_the_name(cli, model):
@@ -248,7 +248,7 @@ def test_with_a_base_url_a_prefix_is_sent_as_part_of_the_name(cli, model):
 
 
 def test_cached_tokens_and_long_prompts_have_their_own_prices():
-    price = price_of(load_settings(openai_api_key=MODEL_KEY))
+    price = Price(load_settings(openai_api_key=MODEL_KEY))
     assert price.of(100_000, 10_000, 50_000, 20_000) == pytest.approx(0.003 + 0.0005 + 0.0025 + 0.005)
     assert price.of(300_000, 10_000) == pytest.approx(0.06 + 0.0075)
 
