@@ -7,8 +7,8 @@ from typing import Any
 from research_agent.text.plain import shorten
 from research_agent.tools.base import Tool
 
-MAX_DESCRIPTION_CHARS = 600
-MAX_ARGUMENT_CHARS = 300
+MAX_DESCRIPTION_CHARS = 1500
+MAX_ARGUMENT_CHARS = 600
 _TYPE_NAMES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 
 
@@ -17,8 +17,7 @@ def describe_tools(tools: Sequence[Tool]) -> str:
     for tool in tools:
         lines.append(f"- {signature(tool)}: {shorten(' '.join(tool.description.split()), MAX_DESCRIPTION_CHARS)}")
         for name, about in tool.schema["properties"].items():
-            if isinstance(about, dict) and about.get("description"):
-                lines.append(f"    {name}: {shorten(' '.join(str(about['description']).split()), MAX_ARGUMENT_CHARS)}")
+            lines += _described(name, about)
     return "\n".join(lines)
 
 
@@ -69,3 +68,15 @@ def _type_name(about: Any) -> str:
     if "properties" in about:
         return "{" + ", ".join(f"{name}: {_type_name(inner)}" for name, inner in about["properties"].items()) + "}"
     return _TYPE_NAMES.get(str(about.get("type")), str(about.get("type", "any")))
+
+
+def _described(name: str, about: Any) -> list[str]:
+    """A line for each description in a parameter's schema: its own, and those of its alternatives, items and fields."""
+    if not isinstance(about, dict):
+        return []
+    words = shorten(" ".join(str(about.get("description") or "").split()), MAX_ARGUMENT_CHARS)
+    inner = [(name, each) for key in ("anyOf", "oneOf", "allOf") for each in about.get(key) or ()]
+    inner += [(f"{name}[]", about.get("items"))]
+    inner += [(f"{name}.{field}", each) for field, each in (about.get("properties") or {}).items()]
+    own = [f"    {name}: {words}"] if words else []
+    return own + [line for each in inner for line in _described(*each)]

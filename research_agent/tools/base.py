@@ -57,7 +57,7 @@ class Tool:
         from langchain_core.utils.json_schema import dereference_refs
 
         schema = self._arguments if isinstance(self._arguments, dict) else self._arguments.model_json_schema()
-        schema = dereference_refs(schema) if "$defs" in schema else schema
+        schema = dereference_refs(schema) if schema.keys() & {"$defs", "definitions"} else schema
         return {"type": "object", "properties": schema.get("properties", {}), "required": schema.get("required", [])}
 
     def validated(self, args: dict[str, Any]) -> dict[str, Any]:

@@ -66,6 +66,24 @@ def test_a_tool_with_no_annotations_is_asked_about_at_a_terminal_until_allowed(c
     assert [step["ok"] for step in cli("run", "メモを見て", "--mcp", NOTES, "--json").json["steps"]] == ran
 
 
+def test_descriptions_at_any_depth_of_a_parameter_reach_the_model(cli, model):
+    schema = {
+        "type": "object",
+        "properties": {
+            "day": {"anyOf": [{"type": "string", "description": "As DDMM"}, {"type": "null"}]},
+            "stops": {"type": "array", "items": {"$ref": "#/definitions/stop"}},
+        },
+        "definitions": {"stop": {"properties": {"code": {"type": "string", "description": "Three capitals"}}}},
+    }
+    server = PAGED.replace('{"type": "object"}', repr(schema))
+    model.will_reply(answer())
+
+    cli("run", "予約して", "--tools", "math", "--mcp", shlex.join([sys.executable, "-c", server]))
+
+    assert "day: As DDMM" in model.prompts[0]
+    assert "stops[].code: Three capitals" in model.prompts[0]
+
+
 def test_pages_effects_threads_and_a_call_that_hangs(monkeypatch):
     monkeypatch.setattr(mcp_client, "CALL_SECONDS", 2)
     servers = (NOTES, shlex.join([sys.executable, "-c", PAGED]))
