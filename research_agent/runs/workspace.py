@@ -1,5 +1,6 @@
 """The output folder: the only place that a run writes, atomically and with the old version kept."""
 
+import contextlib
 import unicodedata
 from pathlib import Path
 
@@ -29,7 +30,8 @@ def confine(root: Path, name: str) -> Path:
             break
     try:
         target = _as_stored(real_root / path).resolve()
-        target.exists()  # raises for a name that is too long
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            target.stat()  # newer Pythons' `exists` and `resolve` pass over a name that is too long, or a loop
     except (OSError, RuntimeError) as error:
         raise ToolError(
             tr("{name} is not a usable file name: it is too long, or a loop of links.", name=name)
