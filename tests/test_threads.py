@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 
 import pytest
@@ -6,6 +7,15 @@ import pytest
 from research_agent.threads import all_finish, background
 
 
+@pytest.fixture
+def ctrl_c_raises():
+    """A shell's background job starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_raises")
 @pytest.mark.parametrize("wait", [lambda work: work.result(), lambda work: all_finish([work], 60)])
 def test_ctrl_c_ends_a_wait_where_no_signal_wakes_a_lock(wait):
     """`interrupt_main` only sets a flag, as Ctrl-C does on Windows."""
