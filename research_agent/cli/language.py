@@ -29,6 +29,7 @@ def translate_help(command: click.Command) -> click.Command:
     for holder in (command, *command.params):
         if original := vars(holder).setdefault("english_help", getattr(holder, "help", None)):
             vars(holder)["help"] = i18n.lookup(inspect.cleandoc(original))
+    vars(command)["_help_option"] = None  # click keeps it in the language of its first use
     command.context_class, command.short_help = click.Context, None
     if command.help and "。" in command.help:
         from research_agent.cli.japanese_help import JapaneseContext
