@@ -7,14 +7,18 @@ ends as done, what was asked for holds, and nothing else has changed. Transcript
 """
 
 import argparse
+import contextlib
 import os
 import re
+import socket
 import sys
 import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
+from typing import Any
+from urllib.parse import urlsplit
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests" / "support"))
 from jma_site import JmaSite
@@ -178,7 +182,7 @@ def log(text: str) -> None:
 
 def attempt(task: Task, model: str, urls: dict[str, str]) -> list[str]:
     """What went wrong; nothing for a pass."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         home, outputs = Path(folder, "home"), Path(folder, "outputs")
         pantry = furnish(home, outputs)
         agent = ResearchAgent(home=home, output_dir=outputs, model=model, **LIMITS, on_progress=log)
@@ -246,6 +250,19 @@ def start_services(model_url: str) -> dict[str, str]:
     return urls
 
 
+def stay_on_loopback(model_url: str) -> None:
+    """A small model makes URLs up, and those must not be fetched."""
+    resolve, hosts = socket.getaddrinfo, ("127.0.0.1", urlsplit(model_url).hostname)
+
+    def known_only(host: str, *rest: Any, **named: Any) -> Any:
+        if host not in hosts:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return resolve(host, *rest, **named)
+
+    socket.getaddrinfo = known_only
+    os.environ["no_proxy"] = "*"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model_url")
@@ -253,8 +270,10 @@ def main() -> None:
     parser.add_argument("--set", choices=list(SETS), default="tuning")
     parser.add_argument("--only", default="", help="a pattern of task names")
     options = parser.parse_args()
+    stay_on_loopback(options.model_url)
     urls = start_services(options.model_url)
     tasks = [task for task in SETS[options.set] if re.search(options.only, task.name)]
+    tasks.sort(key=lambda task: task.name[-2:])  # by language, so that the server keeps the prompt's opening
     passed = 0
     for task in tasks:
         began = time.monotonic()

@@ -12,6 +12,7 @@ from research_agent.text.files import find_file_names, same_file_name
 from research_agent.text.loose_json import NotJSONError, read_whole
 from research_agent.text.plain import language_of
 from research_agent.tools.base import Effect
+from research_agent.tools.replacing import is_saved
 from research_agent.tools.toolbox import Outcome, Toolbox
 
 _LAST_LINE = re.compile(r"""\n[ \t`*]*Done[:：][ *]*(\{[^\n]*\})[\s`]*\Z""")
@@ -103,10 +104,14 @@ class Record:
             )
         # The shopping list's entries have names and no ids.
         changed = {*self.declaration().changed, *(text for each in self._stock_changes() for text in _texts(each))}
+        # A file that was added to is often declared as changed, which is true.
         return Shortfall(
             [name for name in declared.saved if not self._saved(name)],
-            [id for id in declared.changed if id not in changed and not self._told_of_outside(id)],
+            [id for id in declared.changed if id not in changed and not self._saved(id)],
         )
+
+    def existing(self) -> list[str]:
+        return [name for name in find_file_names(self.task) if is_saved(self.workspace, name)]
 
     def read(self, name: str) -> bool:
         asked = [text for effect, each in self.toolbox.done if effect is Effect.READ for text in _texts(each)]

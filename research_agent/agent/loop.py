@@ -45,12 +45,13 @@ class Loop:
 
     def _steps(self) -> Ending:
         paid = malformed = 0
+        existing = self.record.existing()
         while True:
             number = len(self.turn.exchanges) + 1
             paid += not self.run.has_finished(f"model:{number}")
             if paid > self.max_steps:
                 raise self.run.budget.exceeded(tr("The limit of {n} steps (--max-steps) was reached.", n=paid - 1))
-            reply = self.decider.decide(number, [*self.history, self.turn])
+            reply = self.decider.decide(number, [*self.history, self.turn], existing)
             malformed = malformed + 1 if isinstance(reply.decision, Malformed) else 0
             match reply.decision:
                 case Answer() as answer:

@@ -27,6 +27,13 @@ def reminder(exchange: Exchange, earlier: Sequence[Exchange], tools: Mapping[str
     return f"{_REMINDER} {times} times. If the task needs no more, do the next step." * (times > 1)
 
 
+def worn_out(turn: Turn, tools: Mapping[str, Tool]) -> set[str]:
+    """The tools of the last call, if it was made before: asked again, a small model would make it once more."""
+    *earlier, last = turn.exchanges or [Exchange([], [])]
+    is_repeat = _times_seen(last, earlier) and not _varies(last, tools)
+    return {call.tool for call in last.calls} if is_repeat else set()
+
+
 def is_stuck(turn: Turn, tools: Mapping[str, Tool]) -> bool:
     """A task may ask for ten throws of a die, so only the limit on steps ends the repeats of a tool that varies."""
     last = turn.exchanges[-1]

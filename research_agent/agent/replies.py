@@ -95,7 +95,7 @@ def _as_answer(given: Any, declared: Declaration | None = None) -> Answer | Malf
     if given in (None, {}, []):
         return NO_ACTION
     text = given.strip() if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
-    return Answer(text, declared) if text else NO_ACTION
+    return NO_ACTION if text in ("", "<data>") else Answer(text, declared)
 
 
 def _read_prose(text: str, tools: Mapping[str, Tool]) -> Decision:

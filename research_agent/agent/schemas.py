@@ -1,10 +1,11 @@
 """The tools as a model is told of them: a line each in the prompt, and a JSON schema that holds its reply."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from research_agent.text.plain import shorten
+from research_agent.text.plain import language_of, shorten
 from research_agent.tools.base import Tool
 
 MAX_DESCRIPTION_CHARS = 1500
@@ -30,21 +31,30 @@ def signature(tool: Tool) -> str:
     return f"{tool.name}({', '.join(parameters)})"
 
 
-def reply_format(tools: Sequence[Tool]) -> dict[str, Any]:
-    """A `response_format` that allows one action on these tools, or the final answer."""
+def reply_format(tools: Sequence[Tool], only_text: str = "", *, may_answer: bool = True) -> dict[str, Any]:
+    """A `response_format` that allows one action on these tools, or the final answer.
+
+    `only_text` is the task, while that is all that a name could come from.
+    """
     names = {"type": "array", "items": {"type": "string"}, "maxItems": 8}
-    shapes = [_shape(tool.name, given) for tool in tools if (given := _arguments(tool))]
-    shapes.append(_shape("Final Answer", {"type": "string"}, saved=names, changed=names))
+    shapes = [_shape(tool.name, given) for tool in tools if (given := _arguments(tool, only_text))]
+    if may_answer or not shapes:
+        shapes.append(_shape("Final Answer", {"type": "string", "minLength": 1}, saved=names, changed=names))
     return {"type": "json_schema", "json_schema": {"name": "action", "schema": {"anyOf": shapes}}}
 
 
-def _arguments(tool: Tool) -> dict[str, Any] | None:
+def _arguments(tool: Tool, only_text: str) -> dict[str, Any] | None:
     """Any value but the tool's choices would be refused, so the model is not left to invent one."""
     choices = tool.choices() if tool.choices else {}
     if not all(choices.values()):
         return None
     properties = tool.schema["properties"] | {name: {"enum": list(values)} for name, values in choices.items()}
-    return tool.schema | {"properties": properties, "additionalProperties": False}
+    # A small model translates or respells a Japanese name unless it is held to the letters that it was given.
+    if only_text and language_of(only_text) == "ja":
+        letters = "".join(dict.fromkeys(re.findall(r"\w", only_text)))
+        properties |= {name: {"type": "string", "pattern": f"^[{letters} ]+$"} for name in tool.quotes}
+    required = list(dict.fromkeys([*tool.schema["required"], *choices]))
+    return tool.schema | {"properties": properties, "required": required, "additionalProperties": False}
 
 
 def _shape(action: str, given: dict[str, Any], **optional: Any) -> dict[str, Any]:

@@ -4,6 +4,7 @@ A bundle is a class that is given what it uses, and whose methods under `@tool` 
 """
 
 import functools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -24,7 +25,7 @@ class Effect(Enum):
 
 
 Concern = Callable[..., str | None]
-Choices = Callable[..., Mapping[str, Sequence[str]]]
+Choices = Callable[..., Mapping[str, Sequence[str | bool]]]
 
 
 @dataclass
@@ -32,8 +33,10 @@ class Tool:
     """`call` raises ToolError. `concern` takes the same arguments, and says why this call needs approval, if it does.
 
     `declared` is the arguments' pydantic model, their JSON schema, or a function whose signature they are.
-    `choices` gives the only values that some arguments can take now. A tool that `varies` gives other results for the
-    same call, so repeating it is no loop. One that `asks_first` is asked about at a terminal until it is allowed.
+    `choices` gives the values that a model held to a schema must pick from now; with none, the tool is not on offer.
+    A tool that `varies` gives other results for the same call, so repeating it is no loop. One that `asks_first` is
+    asked about at a terminal until it is allowed. `quotes` are the arguments that hold a name as the user wrote it.
+    One that `calculates` is what a small model is sent to when it does sums in its head.
     """
 
     name: str
@@ -46,6 +49,8 @@ class Tool:
     choices: Choices | None = None
     varies: bool = False
     asks_first: bool = False
+    quotes: tuple[str, ...] = ()
+    calculates: bool = False
 
     @property
     def _arguments(self) -> Any:
@@ -109,6 +114,8 @@ def tool(
     concern: Concern | None = None,
     choices: Choices | None = None,
     varies: bool = False,
+    quotes: tuple[str, ...] = (),
+    calculates: bool = False,
 ) -> Callable[[Callable[..., str | Observation]], Tool]:
     """A bundle's method as a tool: its signature is the schema, and its docstring is what the model reads.
 
@@ -118,7 +125,8 @@ def tool(
     def make(method: Callable[..., str | Observation]) -> Tool:
         description, returns = " ".join((method.__doc__ or "").split()), method.__annotations__["return"]
         returns = Observation if returns is str else returns
-        return Tool(name or method.__name__, description, effect, method, concern, method, returns, choices, varies)
+        made = Tool(name or method.__name__, description, effect, method, concern, method, returns, choices, varies)
+        return replace(made, quotes=quotes, calculates=calculates)
 
     return make
 
@@ -142,3 +150,9 @@ def as_data(text: str, source: str) -> str:
     """Outside text, fenced so that it cannot pass for the user's words."""
     inside = f"from: {source}\n{text}".replace("</data", "< /data")
     return f"<data>\n{inside}\n</data>"
+
+
+def without_fence(text: str) -> str:
+    """What `as_data` was given, where a model has copied a result whole."""
+    fenced = re.fullmatch(r"<data>\nfrom: [^\n]*\n(.*)\n</data>\s*", text, re.DOTALL)
+    return fenced[1] if fenced else text

@@ -11,7 +11,7 @@ from research_agent.runs.observations import Observation
 from research_agent.runs.workspace import Workspace, is_utf8, shown
 from research_agent.text.cells import escape_formula
 from research_agent.text.plain import printable
-from research_agent.tools.base import Effect, as_data, tool
+from research_agent.tools.base import Effect, as_data, tool, without_fence
 from research_agent.tools.replacing import ReplacementGuard
 from research_agent.tools.viewer import Viewer
 from research_agent.types import Document
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_LISTED = 200
 NOT_TEXT = (".docx", ".doc", ".xlsx", ".xls", ".pptx", ".pdf")
+_A_REPLY = re.compile(r"""\s*\{\s*["']action["']\s*:[^,]*,\s*["']action_input["']""")
 
 
 @dataclass
@@ -33,9 +34,13 @@ class FileTools:
     def _concern(self, file_path: str, **_: object) -> str | None:
         return self.guard.concern(file_path)
 
-    @tool(Effect.WRITE, concern=_concern)
+    def _choices(self) -> dict[str, list[bool]]:
+        """A small model leaves out what is optional, and would so replace a file that it was to add to."""
+        return {"append": [True, False]} if self.guard.existing() else {}
+
+    @tool(Effect.WRITE, concern=_concern, choices=_choices)
     def write_file(self, file_path: str, text: str, append: bool = False) -> str:
-        """Save text to a file."""
+        """Save text to a file. append: true adds to its end (追記), false erases what it held."""
         from langchain_community.tools.file_management.write import WriteFileTool
 
         save = self._save
@@ -49,10 +54,12 @@ class FileTools:
         return str(SafeWriteFileTool().invoke({"file_path": file_path, "text": text, "append": append}))
 
     def _save(self, file_path: str, text: str, append: bool) -> str:
-        path, text = self.workspace.resolve(file_path), printable(text)
+        path, text = self.workspace.resolve(file_path), printable(without_fence(text))
         suffix = path.suffix.lower()
         if suffix in NOT_TEXT:
             raise ToolError("write_file writes plain text only. Use .txt or .md, or the research tool for .docx.")
+        if _A_REPLY.match(text) and "action_input" not in self.guard.task:
+            raise ToolError("Nothing was saved: that text is one of your replies. Give only what the file should hold.")
         if suffix in (".csv", ".tsv"):
             text = _without_formulas(text, "," if suffix == ".csv" else "\t")
         # Excel reads a CSV file as UTF-8 only after a byte order mark.
@@ -61,7 +68,7 @@ class FileTools:
 
     @tool(Effect.READ)
     def read_file(self, file_path: str, part: int = 1) -> Observation:
-        """Read a saved file."""
+        """Read a saved file (ファイルを読む)."""
         from research_agent.documents.readers.extract import read_file as read
 
         if document := self._local_document(file_path):

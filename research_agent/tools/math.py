@@ -27,7 +27,7 @@ _NOTATIONS = (
 
 
 class MathTools:
-    @tool(Effect.READ, name="Calculator")
+    @tool(Effect.READ, name="Calculator", calculates=True)
     def calculator(self, expression: str) -> str:
         """Do arithmetic (計算), such as (2+3)*4^2 or sqrt(2)."""
         return calculate(expression)

@@ -1,14 +1,14 @@
 """The `pantry` bundle. The model names food and counts; code finds the packs and does the arithmetic."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from research_agent.errors import ToolError
 from research_agent.runs.observations import StockObservation
 from research_agent.runs.run import Run
 from research_agent.runs.seen import Seen
-from research_agent.text.plain import shorten
+from research_agent.text.plain import shorten, squash
 from research_agent.tools.base import Effect, tool
 
 if TYPE_CHECKING:
@@ -27,10 +27,12 @@ class PantryTools:
     run: Run
     seen: Seen
     room: Callable[[], int]
+    _just_changed: set[str] = field(default_factory=set)
 
     @tool(Effect.READ)
     def fetch_items(self, query: list[str]) -> StockObservation:
-        """Find food in the user's pantry (在庫) by name or place. An empty list gives all, soonest to expire first."""
+        """See what food the user has (在庫), and how many, by name or place. An empty list gives all, soonest to expire
+        first."""
         from research_agent.pantry.naming import soonest_first
 
         pantry = self.pantry()
@@ -51,26 +53,33 @@ class PantryTools:
         if len({item.location for item in items}) > 1 or len({item.product for item in items}) > 1:
             lines.append("Before changing one: unless the user has said which, ask them with this numbered list.")
         text = "\n".join([*lines, absent]).strip()
+        self._just_changed.clear()
         return StockObservation(text, private=True, stock={item.id: item.amount for item in items})
 
-    @tool(Effect.WRITE)
+    @tool(Effect.WRITE, quotes=("item",))
     def use_item(self, item: str, count: int | float, unit: str = "") -> StockObservation:
-        """Subtract what was used or thrown away. item: a fetched id, or the food's exact name (oldest pack first)."""
+        """Subtract what was used or thrown away (食べた, 減らす). item: a fetched id, or the food's exact name (oldest
+        pack first)."""
+        from research_agent.pantry.naming import UnknownItemError
+
         if self.pantry().get(item):
             self._require_fetched(item)
-        return self._change(lambda origin: self.pantry().use(item, count, unit, origin))
+        try:
+            return self._change(lambda origin: self.pantry().use(item, count, unit, origin))
+        except UnknownItemError as error:
+            raise ToolError(f"{error} Call fetch_items for the names.") from error
 
     def _fetched_ids(self) -> dict[str, list[str]]:
-        return {"id": list(self.seen.stock)}
+        """A small model goes on to meddle with what it has just changed, so that has to be fetched anew."""
+        return {"id": [id for id in self.seen.stock if id not in self._just_changed]} if self.seen.stock else {}
 
-    @tool(Effect.WRITE, choices=_fetched_ids)
+    @tool(Effect.WRITE, choices=_fetched_ids, quotes=("id",))
     def mark_as_used(self, id: str, new_amount: int | float) -> StockObservation:
-        """Set how many of a fetched item are left, when the user says what is left."""
-        self._require_fetched(id)
-        expected = self.seen.stock[id]
+        """Set how many are left, when the user says what is left (残り). id: a fetched id, or the food's exact name."""
+        id, expected = self._meant(id)
         return self._change(lambda origin: [self.pantry().set_amount(id, new_amount, expected=expected, origin=origin)])
 
-    @tool(Effect.WRITE)
+    @tool(Effect.WRITE, quotes=("product",))
     def add_item(
         self,
         product: str,
@@ -81,18 +90,19 @@ class PantryTools:
         expires_on: str | None = None,
         unit: str = "",
     ) -> StockObservation:
-        """Put food that was bought or received into the pantry. amount: how many came, not the total."""
+        """Put food that was bought or received into the pantry (増やす). amount: how many came, not the total."""
         details = {"category": category, "manufacturer": manufacturer, "location": location, "unit": unit}
         return self._change(lambda origin: self.pantry().buy(product, amount, origin, expires_on=expires_on, **details))
 
-    @tool(Effect.WRITE, choices=_fetched_ids)
+    @tool(Effect.WRITE, choices=_fetched_ids, quotes=("id",))
     def edit_item(
         self, id: str, location: str = "", expires_on: str = "", minimum: float | None = None, remove: bool = False
     ) -> StockObservation:
-        """Move a fetched item, change its date or the minimum to keep in stock, or remove it."""
+        """Move food to another location (場所), change its date or the minimum to keep in stock, or remove it. id: a
+        fetched id, or the food's exact name."""
         from research_agent.pantry.amounts import Quantity
 
-        self._require_fetched(id)
+        id, _ = self._meant(id)
         if remove:
             return self._change(lambda origin: self.pantry().remove(id, origin))
         fields: dict[str, Any] = {"location": location, "expires_on": expires_on}
@@ -103,7 +113,7 @@ class PantryTools:
 
     @tool(Effect.WRITE)
     def shopping_list(self, add: list[str] | None = None, done: list[str] | None = None) -> StockObservation:
-        """Show the shopping list (買い物リスト), after putting the names in add on it and taking those in done off."""
+        """Show or change the shopping list (買い物リスト). add: names to put on it. done: names to take off (消す)."""
         from research_agent.pantry.wording import need_line
 
         pantry = self.pantry()
@@ -128,6 +138,15 @@ class PantryTools:
         except ChangedSinceError as error:
             raise ToolError(f"Nothing was undone: someone has changed {error.products} since.") from None
 
+    def _meant(self, name: str) -> tuple[str, int | float]:
+        """The id and the amount as last seen. A product's whole name will do where there is one pack of it."""
+        if name not in self.seen.stock and len(packs := self.pantry().packs_of(name)) == 1:
+            (pack,) = packs
+            if squash(pack.product) == squash(name):
+                return pack.id, self.seen.stock.get(pack.id, pack.amount)
+        self._require_fetched(name)
+        return name, self.seen.stock[name]
+
     def _require_fetched(self, id: str) -> None:
         if id not in self.seen.stock:
             raise ToolError(f"Nothing changed: {id!r} is not an id that was fetched. Call fetch_items first.")
@@ -139,6 +158,7 @@ class PantryTools:
             changes = make(Origin(self.run.who, self.run.id, operation))
         lines = "\n".join(change.describe() for change in changes[:MAX_ITEMS])
         stock = {change.item.id: change.item.amount for change in changes[:MAX_ITEMS] if not change.is_shopping}
+        self._just_changed.update(stock)
         return StockObservation(f"Updated. {lines}" if changes else "Nothing changed.", private=True, stock=stock)
 
 

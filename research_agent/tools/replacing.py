@@ -11,6 +11,13 @@ from research_agent.runs.workspace import Workspace, shown
 from research_agent.text.files import find_file_names, spells_out
 
 
+def is_saved(workspace: Workspace, name: str) -> bool:
+    try:
+        return workspace.resolve(name).is_file()
+    except ToolError:
+        return False
+
+
 @dataclass(frozen=True)
 class ReplacementGuard:
     """`task` is empty where the caller's own words are not known."""
@@ -25,6 +32,10 @@ class ReplacementGuard:
         if not path.is_file() or is_ours or self._is_named(path):
             return None
         return tr("{path} exists, and the task does not name it.", path=shown(path))
+
+    def existing(self) -> list[str]:
+        """The files that the task names and that are there."""
+        return [name for name in find_file_names(self.task) if is_saved(self.workspace, name)]
 
     def _is_named(self, path: Path) -> bool:
         others = []

@@ -33,7 +33,21 @@ class ReviseTools:
     def _concern(self, report: str, file_path: str | None = None, **_: object) -> str | None:
         return self.guard.concern(file_path or report)
 
-    @tool(Effect.WRITE, concern=_concern)
+    def _choices(self) -> dict[str, list[str]]:
+        """On offer once the task, the conversation or a look at the user's files may have named a report."""
+        named, seen = self.guard.existing(), self.guard.seen
+        may_be_known = seen.saved_files or (not named and (seen.private or self.workspace.written()))
+        return {} if may_be_known or any(map(self._is_report, named)) else {"report": []}
+
+    def _is_report(self, name: str) -> bool:
+        from research_agent.reports.revising.start import read_start
+
+        try:
+            return bool(read_start(self.workspace.resolve(name), self.run.journal))
+        except ToolError:
+            return False
+
+    @tool(Effect.WRITE, concern=_concern, choices=_choices)
     def revise(
         self, report: str, instruction: str, file_path: str | None = None, finish: bool = False
     ) -> ReportObservation:

@@ -21,7 +21,10 @@ class TableTools:
     index: "LocalIndex | None"
     viewer: Viewer
 
-    @tool(Effect.READ, varies=True)
+    def _choices(self) -> dict[str, list[str]]:
+        return {} if self.index or self.viewer.pages else {"sql": []}
+
+    @tool(Effect.READ, choices=_choices, varies=True)
     def query_tables(self, sql: str = "") -> Observation:
         """Run a SELECT on the tables of the user's documents and of pages read. With no sql, list the tables."""
         tables = self._tables()

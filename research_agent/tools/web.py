@@ -28,7 +28,11 @@ class WebTools:
         except ToolError:
             return None
 
-    @tool(Effect.READ, concern=_concern)
+    def _choices(self) -> dict[str, list[str]]:
+        """Before the user or a result has given a URL, one could only be made up."""
+        return {} if self.seen.links or self.index else {"url": []}
+
+    @tool(Effect.READ, concern=_concern, choices=_choices)
     def requests_get(self, url: str, part: int = 1) -> Observation:
         """Read the text at a URL."""
         if self.index and "://" not in url:
