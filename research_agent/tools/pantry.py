@@ -8,7 +8,7 @@ from research_agent.errors import ToolError
 from research_agent.runs.observations import StockObservation
 from research_agent.runs.run import Run
 from research_agent.runs.seen import Seen
-from research_agent.text.plain import shorten, squash
+from research_agent.text.plain import shorten
 from research_agent.tools.base import Effect, tool
 
 if TYPE_CHECKING:
@@ -71,12 +71,13 @@ class PantryTools:
 
     def _fetched_ids(self) -> dict[str, list[str]]:
         """A small model goes on to meddle with what it has just changed, so that has to be fetched anew."""
-        return {"id": [id for id in self.seen.stock if id not in self._just_changed]} if self.seen.stock else {}
+        return {"id": [id for id in self.seen.stock if id not in self._just_changed]}
 
-    @tool(Effect.WRITE, choices=_fetched_ids, quotes=("id",))
+    @tool(Effect.WRITE, choices=_fetched_ids)
     def mark_as_used(self, id: str, new_amount: int | float) -> StockObservation:
-        """Set how many are left, when the user says what is left (残り). id: a fetched id, or the food's exact name."""
-        id, expected = self._meant(id)
+        """Set how many of a fetched item are left, when the user says what is left (残り)."""
+        self._require_fetched(id)
+        expected = self.seen.stock[id]
         return self._change(lambda origin: [self.pantry().set_amount(id, new_amount, expected=expected, origin=origin)])
 
     @tool(Effect.WRITE, quotes=("product",))
@@ -94,15 +95,14 @@ class PantryTools:
         details = {"category": category, "manufacturer": manufacturer, "location": location, "unit": unit}
         return self._change(lambda origin: self.pantry().buy(product, amount, origin, expires_on=expires_on, **details))
 
-    @tool(Effect.WRITE, choices=_fetched_ids, quotes=("id",))
+    @tool(Effect.WRITE, choices=_fetched_ids)
     def edit_item(
         self, id: str, location: str = "", expires_on: str = "", minimum: float | None = None, remove: bool = False
     ) -> StockObservation:
-        """Move food to another location (場所), change its date or the minimum to keep in stock, or remove it. id: a
-        fetched id, or the food's exact name."""
+        """Move a fetched item (場所), change its date or the minimum to keep in stock, or remove it."""
         from research_agent.pantry.amounts import Quantity
 
-        id, _ = self._meant(id)
+        self._require_fetched(id)
         if remove:
             return self._change(lambda origin: self.pantry().remove(id, origin))
         fields: dict[str, Any] = {"location": location, "expires_on": expires_on}
@@ -137,15 +137,6 @@ class PantryTools:
             return self._change(self.pantry().undo_own)
         except ChangedSinceError as error:
             raise ToolError(f"Nothing was undone: someone has changed {error.products} since.") from None
-
-    def _meant(self, name: str) -> tuple[str, int | float]:
-        """The id and the amount as last seen. A product's whole name will do where there is one pack of it."""
-        if name not in self.seen.stock and len(packs := self.pantry().packs_of(name)) == 1:
-            (pack,) = packs
-            if squash(pack.product) == squash(name):
-                return pack.id, self.seen.stock.get(pack.id, pack.amount)
-        self._require_fetched(name)
-        return name, self.seen.stock[name]
 
     def _require_fetched(self, id: str) -> None:
         if id not in self.seen.stock:

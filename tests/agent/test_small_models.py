@@ -82,7 +82,7 @@ def test_a_japanese_name_is_held_to_the_letters_of_the_task(cli, model):
 
 
 def test_a_reply_or_a_results_fence_never_becomes_a_files_text(cli, model):
-    texts = [answer("Saved."), "<data>\nfrom: b.txt\nsalmon\n</data>"]
+    texts = [answer("Saved."), "<data>\nfrom: b.txt\nsalmon</data>"]
     model.will_reply(*(action("write_file", file_path="a.txt", text=text) for text in texts), answer())
 
     result = cli("run", "Save it to a.txt", "--json").json
@@ -91,14 +91,10 @@ def test_a_reply_or_a_results_fence_never_becomes_a_files_text(cli, model):
     assert saved("a.txt") == "salmon"
 
 
-def test_a_food_with_one_pack_can_be_changed_by_name_but_is_not_offered_again(cli, model):
+def test_an_item_that_was_just_changed_is_not_offered_for_another_change(cli, model):
     cli("pantry", "add", "leeks", 9, "--id", "l1")
-    cli("pantry", "add", "spring onions", 4)
-    calls = action("mark_as_used", id="leeks", new_amount=5), action("edit_item", id="onions", location="shed")
-    model.will_reply(*calls, answer())
+    model.will_reply(action("fetch_items", query=["leeks"]), action("mark_as_used", id="l1", new_amount=5), answer())
 
-    result = cli("run", "5 leeks are left", "--json").json
+    cli("run", "5 leeks are left")
 
-    assert [step["ok"] for step in result["steps"]] == [True, False]
-    assert "9 → 5" in model.prompts[1]
-    assert "edit_item" not in offered(model.requests[1])
+    assert ["edit_item" in offered(request) for request in model.requests] == [False, True, False]
