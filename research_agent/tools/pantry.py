@@ -8,7 +8,7 @@ from research_agent.errors import ToolError
 from research_agent.runs.observations import StockObservation
 from research_agent.runs.run import Run
 from research_agent.runs.seen import Seen
-from research_agent.text.plain import shorten
+from research_agent.text.plain import shorten, squash
 from research_agent.tools.base import Effect, tool
 
 if TYPE_CHECKING:
@@ -95,14 +95,22 @@ class PantryTools:
         details = {"category": category, "manufacturer": manufacturer, "location": location, "unit": unit}
         return self._change(lambda origin: self.pantry().buy(product, amount, origin, expires_on=expires_on, **details))
 
-    @tool(Effect.WRITE, choices=_fetched_ids)
+    def _editable(self) -> dict[str, list[str]]:
+        return self._fetched_ids() if self.seen.stock else {}
+
+    @tool(Effect.WRITE, choices=_editable, quotes=("id",))
     def edit_item(
         self, id: str, location: str = "", expires_on: str = "", minimum: float | None = None, remove: bool = False
     ) -> StockObservation:
-        """Move a fetched item (場所), change its date or the minimum to keep in stock, or remove it."""
+        """Move food to another location (場所), change its date or the minimum to keep in stock, or remove it. id: a
+        fetched id, or the food's exact name."""
         from research_agent.pantry.amounts import Quantity
 
-        self._require_fetched(id)
+        packs = [] if remove or id in self.seen.stock else self.pantry().packs_of(id)
+        if len(packs) == 1 and squash(packs[0].product) == squash(id):
+            id = packs[0].id
+        else:
+            self._require_fetched(id)
         if remove:
             return self._change(lambda origin: self.pantry().remove(id, origin))
         fields: dict[str, Any] = {"location": location, "expires_on": expires_on}

@@ -97,4 +97,18 @@ def test_an_item_that_was_just_changed_is_not_offered_for_another_change(cli, mo
 
     cli("run", "5 leeks are left")
 
-    assert ["edit_item" in offered(request) for request in model.requests] == [False, True, False]
+    assert ["edit_item" in offered(request) for request in model.requests] == [True, True, False]
+
+
+def test_a_food_is_moved_by_its_whole_name_but_not_removed(cli, model):
+    cli("pantry", "add", "spring onions", 4)
+    edits = [
+        ("onions", {"location": "shed"}),
+        ("spring onions", {"remove": True}),
+        ("spring onions", {"location": "shed"}),
+    ]
+    model.will_reply(*(action("edit_item", id=name, **fields) for name, fields in edits), answer())
+
+    result = cli("run", "They are in the shed", "--json").json
+
+    assert [step["ok"] for step in result["steps"]] == [False, False, True]
