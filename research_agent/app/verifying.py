@@ -18,7 +18,7 @@ from research_agent.errors import BudgetError, SetupError, ToolError, UserError,
 from research_agent.i18n import tr
 from research_agent.models.model import Model
 from research_agent.models.pricing import Price, cost_cap
-from research_agent.reports.draft import Draft
+from research_agent.reports.draft import ParsedDraft
 from research_agent.reports.render import render_file
 from research_agent.reports.report import Report
 from research_agent.runs.budget import Budget
@@ -59,7 +59,8 @@ def verify(
         try:
             verified = _verified(markdown, services, run, roots, is_cancelled)
             if save_as:
-                _save(verified, save_as, Workspace(settings.output_dir, run, settings.home), run)
+                title = report.stem if isinstance(report, Path) else ""
+                _save(verified, title, save_as, Workspace(settings.output_dir, run, settings.home), run)
             ending = Ending("done", "", claims=verified.claims)
         except (UserError, ToolError, BudgetError) as error:
             ending = Ending("failed", "", str(error), exit_code_of(error))
@@ -124,18 +125,19 @@ def _check_destination(name: str, output_dir: Path, report: str | Path) -> None:
         raise SetupError(tr("{name} is the report itself.", name=name), next_step=next_step)
 
 
-def _save(verified: VerifiedReport, name: str, workspace: Workspace, run: Run) -> None:
+def _save(verified: VerifiedReport, title: str, name: str, workspace: Workspace, run: Run) -> None:
+    """`title` is for a report that opens with none."""
     claims, documents, blocks = verified.claims, verified.documents, verified.blocks
     numbers = {url: n for n, url in enumerate(documents, 1)}
     titled = bool(blocks) and (blocks[0][0].kind, blocks[0][0].level) == ("heading", 1)
     outcomes = {cited: (cited, claim) for cited, claim in verified.verdicts.items()}
     unread = {claim.url: claim.reason or "" for claim in claims if claim.verdict == "unreadable" and claim.url}
     report = Report(
-        question=blocks[0][0].sentences[0].text if titled else "",
+        question=blocks[0][0].sentences[0].text if titled else title,
         status="done",
         language=language_of(" ".join(claim.text for claim in claims[:100])),
         date=run.began.date().isoformat(),
-        body=Draft("", blocks[titled:], (), numbers).body(outcomes),
+        body=ParsedDraft("", blocks[titled:], (), numbers).body(outcomes),
         sources=[Source(numbers[url], url, page.title or url, page.published) for url, page in documents.items()],
         claims=claims,
         skipped=[Skipped(url, reason) for url, reason in unread.items()],

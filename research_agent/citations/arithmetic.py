@@ -26,14 +26,19 @@ def miscalculated(
     """
     inputs = _figures(quoted)
     given = [*inputs, *_figures(shown)]
-    results = [value for text in expressions if (value := _value(text, given)) is not None]
+    sums = [found for text in expressions if (found := _sum(text, given))]
     stated = [(term, term.figure) for term in terms if term.figure and not _is_date(term.figure)]
-    tried = results or list(_usual_results(inputs[:_MAX_INPUTS]))
-    computed = [term for term, figure in stated if any(_is_result(figure, value) for value in tried)]
+
+    def results(figure: Figure) -> Iterable[float]:
+        if not sums:
+            return _usual_results(inputs[:_MAX_INPUTS])
+        return [value for operands, value in sums if not any(_is_inflated(each, figure, given) for each in operands)]
+
+    computed = [term for term, figure in stated if any(_is_result(figure, value) for value in results(figure))]
     for term, figure in stated:
         if term not in computed and not figure.incidental and not any(agree(figure, each) for each in given):
             return term
-    return stated[-1][0] if stated and results and not computed else None
+    return stated[-1][0] if stated and sums and not computed else None
 
 
 def _figures(units: Iterable[Unit]) -> list[Figure]:
@@ -44,8 +49,8 @@ def _is_date(figure: Figure) -> bool:
     return figure.kind in ("year", "month")
 
 
-def _value(expression: str, given: Sequence[Figure]) -> float | None:
-    """None if it is no arithmetic, or uses a number that is not `given`, in whatever power of ten."""
+def _sum(expression: str, given: Sequence[Figure]) -> tuple[list[float], float] | None:
+    """Its operands and value. None unless it is arithmetic on `given` numbers, in whatever power of ten."""
     from simpleeval import InvalidExpression, simple_eval
 
     text = normalised(expression).translate(_SIGNS).partition("=")[0].strip()
@@ -56,9 +61,17 @@ def _value(expression: str, given: Sequence[Figure]) -> float | None:
     if not all(operand in _CONSTANTS or _digits(operand) in {"1", *known} for operand in operands):
         return None
     try:
-        return float(simple_eval(text))
+        return (operands, float(simple_eval(text))) if any(_digits(each) in known for each in operands) else None
     except (InvalidExpression, SyntaxError, ArithmeticError, TypeError):
         return None
+
+
+def _is_inflated(operand: float, result: Figure, given: Sequence[Figure]) -> bool:
+    """Zeros may be added to a figure to convert it, but not where it has the unit of the `result` already."""
+    if operand in _CONSTANTS or _digits(operand) == "1" or not result.units:
+        return False
+    meant = [figure for figure in given if _digits(figure.value) == _digits(operand)]
+    return bool(meant) and all(figure.units == result.units and operand > 2 * abs(figure.value) for figure in meant)
 
 
 def _digits(value: float) -> str:

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -15,18 +14,17 @@ from research_agent.citations.judge import Ask, Batching, Judge
 from research_agent.citations.matching import is_name
 from research_agent.citations.numbers import agree, figures_in
 from research_agent.citations.page import Page, Unit
+from research_agent.citations.quotes import quoted_units
 from research_agent.citations.rules import match_words
 from research_agent.citations.rulings import Ruling
 from research_agent.citations.terms import Term, normalised, terms_of
-from research_agent.text.plain import language_of, squash
+from research_agent.text.plain import language_of
 from research_agent.types import CheckedBy, Claim, ClaimKind, Document
 
 # A quote opens with a sentence long enough to search the page for; shorter ones and headings follow it.
 _FRAGMENT_CHARS = 12
-_MIN_QUOTE_CHARS = 6
 # A cited page that is not quoted stays cited if one of its sentences has this share of the claim's words.
 _BEARS_ON = 0.2
-_QUOTE_BREAK = re.compile(r"…|\.\.\.|\n")
 # "Three reasons" counts what the report itself lists.
 _OWN_COUNT = 10
 
@@ -72,9 +70,9 @@ class Checker:
         self._supported += [claim.text for claim in verdicts.values() if claim.verdict == "supported"]
         report = normalised(" ".join([self._given, *self._supported]))
         for cited, claim in verdicts.items():
-            terms = terms_of(claim.text) if claim.kind in ("inference", "gap") and claim.checked_by else []
+            terms = terms_of(claim.text) if claim.kind in ("inference", "gap") else []
             if term := next((term for term in terms if self._is_new(term, claim, report)), None):
-                verdicts[cited] = self._failed(cited, Conflict("own", term.text), "model")
+                verdicts[cited] = self._failed(cited, Conflict("own", term.text), claim.checked_by)
         return [verdicts[cited] for cited in claims]
 
     def _in_doubt(self, claims: Sequence[Cited]) -> list[Cited]:
@@ -127,32 +125,14 @@ class Checker:
             claim = self._failed(cited, Conflict("refused"), "model", ruling.kind, silent=ruling.why == "silent")
             is_refused = claim.verdict == "unsupported" or (self._recite and claim.verdict == "uncited")
             return replace(claim, reason=ruling.reason) if ruling.reason and is_refused else claim
-        units = self._proof(cited, ruling)
-        if not units:
+        terms = terms_of(cited.text)
+        pages = [*(self.shown[url] for url in cited.urls if url in self.shown), *self._other_pages(cited, self.shown)]
+        if not (units := quoted_units(ruling, terms, pages)):
             return None
         is_sum = ruling.kind == "calculation"
-        if is_sum and (term := miscalculated(terms_of(cited.text), ruling.expressions, units, ruling.shown)):
+        if is_sum and (term := miscalculated(terms, ruling.expressions, units, ruling.shown)):
             return self._failed(cited, Conflict("sum", term.text), "model", ruling.kind)
         return self._upheld(cited, units, "model", ruling.kind)
-
-    def _proof(self, cited: Cited, ruling: Ruling) -> list[Unit]:
-        """The sentences that the judge quotes; none if any part of its quote is not on a page."""
-        pages = [*(self.shown[url] for url in cited.urls if url in self.shown), *self._other_pages(cited, self.shown)]
-
-        def place(part: str) -> list[Unit]:
-            return next(filter(None, (page.quoted(part, ruling.shown) for page in pages)), [])
-
-        dates = {squash(form.format(page.published)) for page in pages for form in ("{}", "published {}")}
-        parts = [
-            part.strip(" >")
-            for quote in ruling.quotes
-            for part in ([quote] if place(quote) else _QUOTE_BREAK.split(quote))
-            if any(map(str.isalnum, part))
-        ]
-        places = {part: place(part) for part in parts if place(part) or squash(part).strip("()") not in dates}
-        units = list(dict.fromkeys(unit for found in places.values() for unit in found))
-        enough = min(_MIN_QUOTE_CHARS, sum(len(squash(unit.text)) - 1 for unit in units))
-        return units if all(places.values()) and len(squash("".join(places))) >= enough else []
 
     def _upheld(self, cited: Cited, units: list[Unit], checked_by: CheckedBy, kind: ClaimKind = "fact") -> Claim:
         quoted = list(dict.fromkeys(unit.url for unit in units))
@@ -195,7 +175,8 @@ class Checker:
                 return False
             known = itertools.chain(_figures_of(report), itertools.chain.from_iterable(page.figures for page in pages))
             return not any(agree(figure, each) for each in known)
-        if claim.kind == "gap" and term.text.lower() in self._sought:
+        # A tag in a saved report comes without the question and the searches that its names may be from.
+        if not claim.checked_by or (claim.kind == "gap" and term.text.lower() in self._sought):
             return False
         if not is_name(term) or term.text.lower() in report.lower():
             return False

@@ -42,9 +42,8 @@ def claims_by_block(blocks: Sequence[Element]) -> list[dict[Position, Cited]]:
     found: list[dict[Position, Cited]] = []
     heading, last = "", Span("")
     for block in blocks:
-        first = block.sentences[0]
-        if block.kind == "heading" or (block.kind == "paragraph" and first.text.startswith("■") and not first.cites):
-            heading, last = first.text, Span("")
+        if block.kind == "heading":
+            heading, last = block.sentences[0].text, Span("")
             found.append({})
         elif block.kind == "table":
             found.append(_cells(block, heading, last))
@@ -81,19 +80,22 @@ def _cells(table: Element, heading: str, lead_in: Span) -> dict[Position, Cited]
     claims, label, heads = {}, "", " | ".join(names)
     for r, row in enumerate(rows, 1):
         whole_row = citing("", row)
-        filled = [n for n in columns if not _BLANK.fullmatch(row[n].text)]
+        # Where the other cells cite for themselves, one under 参考 that cites too is a remark, not their source.
+        has_own = any(row[n].numbers for n in columns)
+        stating = [n for n, cell in enumerate(row) if n in columns or (has_own and cell.numbers)]
+        filled = [n for n in stating if not _BLANK.fullmatch(row[n].text)]
         label = unmarked(row[0].text) or label  # merged cells come as empty ones
         for n in [n for n in filled if n] or [n for n in filled if len(columns) == 1]:
             # A rank or a running number names nothing, so the next cell joins it.
             numbered = f"{names[0]} {label}" + (f" {unmarked(row[1].text)}" if n > 1 else "")
             subject = "" if not n else numbered if _ROW_NUMBER.fullmatch(label) else label
             shared = citing("", [whole_row, header[n]])
-            source = row[n] if row[n].cites else shared if shared.cites else whole
+            source = row[n] if row[n].cites or row[n].kind != "fact" else shared if shared.cites else whole
             value = unmarked(row[n].text)
             text = f"{' / '.join(filter(None, (subject, names[n])))}: {value}".removeprefix(": ")
             dangling = () if source.urls else source.numbers
             cell = (subject, names[n], value)
-            claims[r, n] = Cited(text, source.urls, heading, source is lead_in, dangling, heads, cell)
+            claims[r, n] = Cited(text, source.urls, heading, source is lead_in, dangling, heads, cell, row[n].kind)
     return claims
 
 

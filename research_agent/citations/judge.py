@@ -3,11 +3,13 @@
 Batches and the names of their calls depend on the text alone, so a resumed run finds each reply in its journal.
 """
 
+import functools
 import hashlib
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from research_agent.citations import rulings
 from research_agent.citations.claims import Cited
@@ -20,7 +22,6 @@ from research_agent.threads import background
 
 # (name, instructions, material, max_tokens) -> reply
 Ask = Callable[[str, str, str, int], str]
-Batch = dict[Cited, View]
 
 PROMPT_CHARS = 12_000
 _SMALLEST_PROMPT = 700
@@ -36,6 +37,13 @@ class Batching:
     at_once: int = 8
 
 
+class _Case(NamedTuple):
+    """A claim, and in a text of our own the sources that are cited up to it."""
+
+    cited: Cited
+    used: frozenset[str] | None
+
+
 def call_name(purpose: str, material: str) -> str:
     return f"{purpose}-{hashlib.sha256(material.encode(errors='replace')).hexdigest()[:16]}"
 
@@ -45,75 +53,80 @@ class Judge:
 
     def __init__(self, ask: Ask, pages: Mapping[str, Page], batching: Batching, *, recite: bool) -> None:
         self._ask, self._pages, self._batching, self._recite = ask, pages, batching, recite
-        self._views: dict[tuple[Cited, int], list[View]] = {}
-        self._used: dict[Cited, frozenset[str]] = {}
-        self._started: dict[tuple[Cited, ...], Future[dict[Cited, Ruling]]] = {}
+        self._looks = functools.cache(self._find_looks)
+        self._cited_earlier: frozenset[str] = frozenset()
+        self._started: dict[tuple[_Case, ...], Future[dict[Cited, Ruling]]] = {}
         self._slots = threading.Semaphore(batching.at_once)
-        self._failed = threading.Event()
+        self._failure: BaseException | None = None
 
     def begin(self, claims: Sequence[Cited]) -> None:
         """Start on the batches that later claims cannot change."""
-        self._note_sources(claims)
-        batches = list(self._batches(claims, 0, self._batching.prompt_chars))
+        batches = list(self._batches(self._cases(claims), 0, self._batching.prompt_chars))
         for batch in batches:
             is_closed = batch is not batches[-1] or len(batch) == self._batching.claims
-            if is_closed and tuple(batch) not in self._started and self._slots.acquire(blocking=False):
+            if is_closed and batch not in self._started and self._slots.acquire(blocking=False):
                 self._start(batch)
 
     def rule(self, claims: Sequence[Cited]) -> dict[Cited, Ruling]:
         """A claim has no ruling if the reply could not be read or believed, or the budget was spent."""
-        self._note_sources(claims)
         futures = []
-        for batch in self._batches(claims, 0, self._batching.prompt_chars):
-            if tuple(batch) not in self._started:
+        for batch in self._batches(self._cases(claims), 0, self._batching.prompt_chars):
+            if batch not in self._started:
                 self._slots.acquire()
                 self._start(batch)
-            futures.append(self._started[tuple(batch)])
+            futures.append(self._started[batch])
+        self._cited_earlier = self._cited_earlier.union(*(cited.urls for cited in claims))
         return {cited: ruling for future in futures for cited, ruling in future.result().items()}
 
-    def _note_sources(self, claims: Sequence[Cited]) -> None:
-        """Which sources the text has cited up to each claim."""
-        used: frozenset[str] = next(reversed(self._used.values()), frozenset())
-        for cited in claims if self._recite else ():
-            used = self._used.setdefault(cited, used.union(cited.urls))
+    def _cases(self, claims: Sequence[Cited]) -> list[_Case]:
+        """Nothing is kept from `begin`, whose claims may not be those of the finished text."""
+        cases, used = [], self._cited_earlier
+        for cited in dict.fromkeys(claims):
+            used = used.union(cited.urls)
+            cases.append(_Case(cited, used if self._recite else None))
+        return cases
 
-    def _looks(self, cited: Cited, limit: int) -> list[View]:
-        if (cited, limit) not in self._views:
-            # Some room stays free, for the other claims on the same page.
-            room = limit - rulings.frame_size(limit)
-            room -= max(room // 8, rulings.claim_size(cited))
-            self._views[cited, limit] = views(cited, self._pages, max(room, 0), self._used.get(cited))
-        return self._views[cited, limit]
+    def _find_looks(self, case: _Case, limit: int) -> list[View]:
+        # Some room stays free, for the other claims on the same page.
+        room = limit - rulings.frame_size(limit)
+        room -= max(room // 8, rulings.claim_size(case.cited))
+        return views(case.cited, self._pages, max(room, 0), case.used)
 
-    def _start(self, batch: Batch) -> None:
+    def _start(self, batch: tuple[_Case, ...]) -> None:
         def work() -> dict[Cited, Ruling]:
             try:
-                return {} if self._failed.is_set() else self._settle(list(batch), self._batching.prompt_chars)
-            except BaseException:
-                self._failed.set()
+                if self._failure:
+                    raise self._failure
+                return self._settle(batch, self._batching.prompt_chars)
+            except BaseException as error:
+                self._failure = error
                 raise
             finally:
                 self._slots.release()
 
-        self._started[tuple(batch)] = background(work)
+        self._started[batch] = background(work)
 
-    def _settle(self, claims: list[Cited], limit: int) -> dict[Cited, Ruling]:
+    def _settle(self, cases: Sequence[_Case], limit: int) -> dict[Cited, Ruling]:
         settled: dict[Cited, Ruling] = {}
         look = 0
         try:
-            while claims:
-                calls = [background(self._put, batch, limit) for batch in self._batches(claims, look, limit)]
+            while cases:
+                calls = [
+                    background(self._put, {case.cited: self._looks(case, limit)[look] for case in batch}, limit)
+                    for batch in self._batches(cases, look, limit)
+                ]
                 ruled = {cited: ruling for call in calls for cited, ruling in call.result().items()}
                 # A part of a page that is silent says less than one that had some of it.
                 settled |= {cited: new for cited, new in ruled.items() if cited not in settled or new.why != "silent"}
                 look += 1
-                claims = [c for c in ruled if _wants_more(ruled[c]) and look < len(self._looks(c, limit))]
+                doubted = {cited for cited, new in ruled.items() if new.refuses and new.why != "contradicted"}
+                cases = [case for case in cases if case.cited in doubted and look < len(self._looks(case, limit))]
         except ContextOverflowError:
             if limit // 2 >= _SMALLEST_PROMPT:
-                settled |= self._settle(claims, limit // 2)
+                settled |= self._settle(cases, limit // 2)
         return settled
 
-    def _put(self, batch: Batch, limit: int) -> dict[Cited, Ruling]:
+    def _put(self, batch: Mapping[Cited, View], limit: int) -> dict[Cited, Ruling]:
         material = rulings.material(batch, self._pages, recite=self._recite)
         tokens = _TOKENS_A_CLAIM * (len(batch) + 2)
         try:
@@ -125,23 +138,19 @@ class Judge:
         rest = {cited: view for cited, view in batch.items() if cited not in ruled}
         return ruled | self._put(rest, limit) if ruled and rest else ruled
 
-    def _batches(self, claims: Sequence[Cited], look: int, limit: int) -> Iterator[Batch]:
-        batch: Batch = {}
+    def _batches(self, cases: Sequence[_Case], look: int, limit: int) -> Iterator[tuple[_Case, ...]]:
+        batch: list[_Case] = []
         shown: set[Unit] = set()
         room = left = limit - rulings.frame_size(limit)
-        for cited in dict.fromkeys(claims):
-            view, own = self._looks(cited, limit)[look], rulings.claim_size(cited)
+        for case in cases:
+            view, own = self._looks(case, limit)[look], rulings.claim_size(case.cited)
             if own + size_of(view) > room:
                 continue  # no sentence is this long; the rules refuse it
             if len(batch) == self._batching.claims or own + size_of(view - shown) > left:
-                yield batch
-                batch, shown, left = {}, set(), room
+                yield tuple(batch)
+                batch, shown, left = [], set(), room
             left -= own + size_of(view - shown)
-            batch[cited] = view
+            batch.append(case)
             shown |= view
         if batch:
-            yield batch
-
-
-def _wants_more(ruling: Ruling) -> bool:
-    return not ruling.supported and ruling.kind in ("fact", "calculation") and ruling.why != "contradicted"
+            yield tuple(batch)

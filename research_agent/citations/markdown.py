@@ -18,6 +18,7 @@ Kind = Literal["heading", "paragraph", "item", "numbered", "table", "code"]
 
 # [1-3] cites three sources; [1990-2020] is a span of years.
 _MAX_RANGE = 50
+_STOPS = ("。", ".", "．")
 
 # While a block is split, a citation is a footnote-shaped slot, which the splitter keeps with its sentence,
 # and a link's words stand between two private-use characters.
@@ -75,7 +76,7 @@ _DOT_BULLET = re.compile(r"^([ 　]*)[・•●]\s?")
 class Span:
     """A sentence or a table's cell. `numbers` are the [n] that it cites, and `urls` every target, however cited.
 
-    `kind` is what one of our own reports has tagged it as.
+    `kind` is what one of our own reports has tagged it as. They tag nothing that cites, so that stays a fact.
     """
 
     text: str
@@ -163,11 +164,19 @@ def _blocks(tokens: list[Token], citations: "_Citations") -> list[Element]:
                 if tag == "td" and _NUMBER_LABEL.fullmatch(text) and names_sources(header[len(row)].text):
                     text = citations.numbered(_expand(text))
                 row.append(citations.span(_CELL_BREAK.sub(" ", text)))
-            elif tag != "p":
+            elif tag != "p" and not _is_prose(citations.span(text), tokens[index - 1].markup):
                 blocks.append(Element("heading", int(tag[1]), citations.sentences([text], [])))
             elif sentences := citations.sentences(split_sentences(text), blocks[-1].sentences if blocks else []):
+                first = sentences[0]
+                if not lists and first.text.startswith("■") and not first.cites and not first.text.endswith(_STOPS):
+                    blocks.append(Element("heading", 2, [Span(sentences.pop(0).text.lstrip("■ \u3000"))]))
                 blocks.append(Element(lists[-1] if lists else "paragraph", len(lists), sentences))
     return [block for block in blocks if block.sentences]
+
+
+def _is_prose(heading: Span, markup: str) -> bool:
+    """No heading is checked, so a sentence that cites, or that only has a rule below it, is not taken for one."""
+    return heading.text.endswith(_STOPS) and (heading.cites or markup == "-")
 
 
 class _Citations:
@@ -251,7 +260,8 @@ class _Citations:
 def citing(text: str, cited: list[Span]) -> Span:
     numbers = dict.fromkeys(number for citation in cited for number in citation.numbers)
     urls = dict.fromkeys(url for citation in cited for url in citation.urls)
-    return Span(text, tuple(numbers), tuple(urls), next((span.kind for span in cited if span.kind != "fact"), "fact"))
+    tags = (span.kind for span in cited if span.kind != "fact" and not (numbers or urls))
+    return Span(text, tuple(numbers), tuple(urls), next(tags, "fact"))
 
 
 def _expand(listed: str) -> tuple[int, ...]:

@@ -5,7 +5,6 @@ import functools
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Container
 from dataclasses import dataclass
 
 from research_agent.citations.matching import features
@@ -21,7 +20,7 @@ _MAX_HITS = 2000
 _MAX_OCCURRENCES = 50
 _DATELINE_WITHIN, _DATELINE_CHARS = 8, 80
 _HEADING = re.compile(r"(#{1,6})\s+")
-NOTE_MARK = re.compile(r"\[(?:\d{1,3}|注釈? ?\d{1,3}|[a-z]|要出典|citation needed)\]")
+NOTE_MARK = re.compile(r"\[(?:\d{1,3}|注釈? ?\d{1,3}|[a-z†‡]|要出典|citation needed)\]")
 _UNQUOTED = re.compile(r"[*`\"'“”‘’。]|\.(?!\d)")
 _BULLET = re.compile(r"^(?:[-*+]\s|[・●■])\s*")
 
@@ -125,15 +124,14 @@ class Page:
                 return self.units[start:end]
         return []
 
-    def quoted(self, quote: str, shown: Container[Unit]) -> list[Unit]:
-        """The sentences that hold `quote`, which may begin or end inside one; of several, those that were `shown`."""
+    def places_of(self, quote: str) -> list[list[Unit]]:
+        """For each place of `quote`, the sentences that hold it. It may begin or end inside one."""
         wanted, (text, ends) = _bare(quote), self._joined
         places = [
             self.units[bisect.bisect_right(ends, found.start()) : bisect.bisect_left(ends, found.end()) + 1]
             for found in itertools.islice(re.finditer(re.escape(wanted), text), _MAX_OCCURRENCES if wanted else 0)
         ]
-        in_title = [self.title] if wanted and wanted in _bare(self.title.text) else []
-        return max(places, key=lambda units: units[0] in shown, default=in_title)
+        return places or ([[self.title]] if wanted and wanted in _bare(self.title.text) else [])
 
     @functools.cached_property
     def _joined(self) -> tuple[str, list[int]]:

@@ -68,7 +68,7 @@ def verify_blocks(
         raise UserError(tr("The report is over {limit:,} characters long.", limit=MAX_REPORT_CHARS), next_step=in_parts)
     elements = parse_report("\n".join(line for line in markdown.splitlines() if not _NOTICE.match(line))).blocks
     blocks = [
-        (element, {at: cited for at, cited in own.items() if cited.heading.lstrip("■ ") not in _CLOSING_HEADINGS})
+        (element, {at: cited for at, cited in own.items() if cited.heading not in _CLOSING_HEADINGS})
         for element, own in zip(elements, claims_by_block(elements), strict=True)
     ]
     claims = [cited for _, own in blocks for cited in own.values()]

@@ -3,11 +3,14 @@
 import heapq
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from research_agent.citations.alignment import promise
+from research_agent.citations.alignment import links_to, promise
 from research_agent.citations.assess import Finding, Statement, assess
 from research_agent.citations.claims import Cited
+from research_agent.citations.conflicts import Conflict
 from research_agent.citations.page import Page
+from research_agent.citations.terms import terms_of
 from research_agent.text.plain import language_of
 
 # A sentence that its own sources do not support is tried against this many of the others.
@@ -28,7 +31,17 @@ def match_words(cited: Cited, pages: Sequence[Page], others: Sequence[Page]) -> 
             finding = _elsewhere(statement, others) or finding
         if finding and not (finding.conflict and finding.conflict.kind == "loose"):
             break
-    return finding
+    return _with_value(finding, cited.cell[2]) if finding and cited.cell else finding
+
+
+def _with_value(finding: Finding, value: str) -> Finding:
+    """A cell's headings are most of its words and prove nothing, so half of its own must be found too."""
+    units = [part for unit in finding.units for part in (unit, *unit.context)]
+    terms = terms_of(value)
+    missing = [term.text for term in terms if not any(links_to(term, unit) for unit in units)]
+    if finding.conflict or len(missing) <= len(terms) / 2:
+        return finding
+    return replace(finding, conflict=Conflict("name", missing[0]))
 
 
 def _readings(cited: Cited) -> list[str]:

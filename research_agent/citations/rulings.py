@@ -71,6 +71,10 @@ class Ruling:
     why: str = ""
     reason: str = ""
 
+    @property
+    def refuses(self) -> bool:
+        return not self.supported and self.kind in ("fact", "calculation")
+
 
 def instructions(prompt_chars: int) -> str:
     return _INSTRUCTIONS if prompt_chars >= _ROOMY else _SHORT_INSTRUCTIONS
@@ -100,13 +104,18 @@ def material(batch: Mapping[Cited, View], pages: Mapping[str, Page], *, recite: 
 
 
 def read_rulings(reply: str, batch: Mapping[Cited, View]) -> dict[Cited, Ruling]:
-    """None at all from a judge that fails a control."""
-    entries = dict(_entries(reply[:_MAX_REPLY_CHARS]))
+    """None at all from a judge that fails a control, or that numbers the claims in its own way."""
+    entries: dict[int, dict[str, Any]] = {}
+    for n, entry in _entries(reply[:_MAX_REPLY_CHARS]):
+        # Of a claim that is ruled on in parts, a refused part decides.
+        if n not in entries or not _ruling(entries[n], frozenset()).refuses:
+            entries[n] = entry
     rulings = {cited: _ruling(entries[n], batch[cited]) for n, cited in enumerate(batch, 1) if n in entries}
     false, true = (_ruling(entries[n], frozenset()) if n in entries else None for n in (0, len(batch) + 1))
-    upholds_all = false and (false.supported or false.kind in ("inference", "gap"))
+    upholds_all = false and not false.refuses
     refuses_all = true and not any(ruling.supported for ruling in (true, *rulings.values()))
-    return {} if upholds_all or refuses_all else rulings
+    counts_from_one = not false and len(batch) + 2 in entries
+    return {} if upholds_all or refuses_all or counts_from_one else rulings
 
 
 def _claim(n: int, cited: Cited, cites: Sequence[str], previous: str) -> str:
@@ -138,13 +147,14 @@ def _entries(reply: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _ruling(entry: dict[str, Any], shown: View) -> Ruling:
+    kind, why = _KINDS.get(str(entry.get("kind")).lower(), "fact"), str(entry.get("why") or "").lower()
     return Ruling(
         shown,
         str(entry.get("supported")).lower() in ("true", "yes"),
-        _KINDS.get(str(entry.get("kind")).lower(), "fact"),
+        "fact" if why == "contradicted" and kind != "calculation" else kind,
         _strings(entry.get("quote")),
         _strings(entry.get("expression")),
-        str(entry.get("why") or "").lower(),
+        why,
         shorten(" ".join(printable(str(entry.get("reason") or "")).split()), _REASON_CHARS),
     )
 

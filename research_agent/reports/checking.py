@@ -10,11 +10,11 @@ from research_agent.citations.claims import Cited
 from research_agent.citations.judge import Batching
 from research_agent.documents.readers.lines import heading_line
 from research_agent.i18n import tr
-from research_agent.reports.draft import Draft, read_draft
+from research_agent.reports.draft import ParsedDraft, read_draft
 from research_agent.reports.mending import mend
 from research_agent.reports.report import Block
 from research_agent.reports.steps import ReportSteps
-from research_agent.types import Claim, Document, Language, Passage
+from research_agent.types import Claim, Document, Passage
 
 # The reader waits for the last batch, and a small one is answered sooner.
 _BATCH_CLAIMS = 8
@@ -40,7 +40,6 @@ class DraftChecker:
     shown: Sequence[Passage]
     documents: Mapping[str, Document]
     numbers: Mapping[str, int]
-    language: Language
     judged: bool
     prompt_chars: int
     sought: str = ""
@@ -55,11 +54,11 @@ class DraftChecker:
             return
         # A sentence is settled once its citations are: those before it in its paragraph may borrow them.
         end = max((found.end() for found in _SETTLED.finditer(written, self._settled)), default=0)
-        if end > self._settled:
+        if end > self._settled and not _is_left_open(written[:end].rpartition("\n")[2]):
             self._settled = end
             blocks = self._read(written[:end].strip()).blocks
-            is_open_table = blocks and blocks[-1][0].kind == "table" and not written[:end].endswith("\n")
-            finished = blocks[:-1] if is_open_table else blocks
+            # A table may gain rows, and the line below it may give its source.
+            finished = blocks[:-1] if blocks and blocks[-1][0].kind == "table" else blocks
             if claims := [cited for _, own in finished for cited in own.values()]:
                 self._checker.begin(claims)
 
@@ -83,10 +82,10 @@ class DraftChecker:
         said = {cited.text for cited in verdicts if cited not in refused}
         reworded = {old: new for old, new in answers.items() if new and new.text not in said}
         again = zip(reworded.items(), self._checker.check(list(reworded.values())), strict=True)
-        passed = {old: (new, claim) for (old, new), claim in again if not _is_failure(claim)}
+        passed = {old: (new, claim) for (old, new), claim in again if _overturns(claim, verdicts[old])}
         return {old: passed.get(old) for old, new in answers.items() if old in passed or not new}
 
-    def _read(self, draft: str) -> Draft:
+    def _read(self, draft: str) -> ParsedDraft:
         return read_draft(draft, self.question, self.shown, self.numbers)
 
     def _ask(self, name: str, instructions: str, material: str, max_tokens: int) -> str:
@@ -112,6 +111,16 @@ class DraftChecker:
         return Document(
             first.url, first.title, "\n".join(lines), published=first.published or (whole.published if whole else None)
         )
+
+
+def _is_left_open(line: str) -> bool:
+    """What stands in quotation marks, brackets or emphasis is read otherwise once they are closed."""
+    return bool(line.count("**") % 2) or sum(map(line.count, "「『（(“")) > sum(map(line.count, "」』）)”"))
+
+
+def _overturns(new: Claim, old: Claim) -> bool:
+    """Matching words cannot show that what the judge refused has been put right."""
+    return not _is_failure(new) and (old.checked_by, new.checked_by) != ("model", "rules")
 
 
 def _is_failure(claim: Claim) -> bool:

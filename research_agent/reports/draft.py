@@ -24,7 +24,7 @@ _SMALL_COUNTS = set("23456789")
 
 
 @dataclass(frozen=True)
-class Draft:
+class ParsedDraft:
     title: str
     blocks: list[tuple[Element, dict[Position, Cited]]]
     passages: Sequence[Passage]
@@ -44,8 +44,8 @@ class Draft:
                 blocks += _table(element, dict.fromkeys(own, Cell("—")) | cells)
             elif kept and element.kind != "code":
                 blocks.append(Block(element.kind, sentences=tuple(self._sentence(claim) for _, claim in kept.values())))
-            elif not own and element.kind != "code":
-                blocks.append(Block("heading", element.sentences[0].text.lstrip("■ "), max(element.level, 2)))
+            elif element.kind == "heading":
+                blocks.append(Block("heading", element.sentences[0].text, max(element.level, 2)))
         return without_empty_sections(blocks)
 
     def _sentence(self, claim: Claim) -> Sentence:
@@ -56,7 +56,7 @@ class Draft:
         return Sentence(claim, sources, holder.page, holder.place) if holder else Sentence(claim, sources)
 
 
-def read_draft(draft: str, question: str, passages: Sequence[Passage], numbers: Mapping[str, int]) -> Draft:
+def read_draft(draft: str, question: str, passages: Sequence[Passage], numbers: Mapping[str, int]) -> ParsedDraft:
     urls = {n: url for url, n in numbers.items()}
     known = _numbers(question + "".join(f" {p.title} {p.heading} {p.published} {p.text}" for p in passages))
 
@@ -81,7 +81,7 @@ def read_draft(draft: str, question: str, passages: Sequence[Passage], numbers: 
                 title = heading
             elif squash(heading) != squash(question):
                 elements.append(Element("heading", 3 if block.level > 2 else 2, [Span(heading)]))
-    return Draft(title, list(zip(elements, claims_by_block(elements), strict=True)), passages, numbers)
+    return ParsedDraft(title, list(zip(elements, claims_by_block(elements), strict=True)), passages, numbers)
 
 
 def _table(table: Element, checked: Mapping[Position, Cell]) -> list[Block]:

@@ -25,6 +25,7 @@ Reply with one line for each and nothing else, such as:
 R1: The rewritten sentence.[2]
 R2: DELETE"""
 _ANSWER = re.compile(r"^\W*R(\d{1,4})\W*?[:：][\s*]*(.+)$", re.MULTILINE)
+_WITHDRAWAL = re.compile(r"\W*(?i:delete)[\s.。*`\"」]*(?:$|[\[(（:：—–-])")
 _TOKENS_A_SENTENCE = 200
 _MAX_SENTENCES = 20
 # A writer that leaves out the numbers is understood where a line is this much like the refused sentence.
@@ -86,7 +87,7 @@ def _answers(reply: str, batch: Sequence[Cited]) -> Iterator[tuple[Cited, str]]:
 
 
 def _reworded(cited: Cited, answer: str, urls: Mapping[int, str]) -> Cited | None:
-    if answer.strip(" .。*").upper() == "DELETE":
+    if _WITHDRAWAL.match(answer):
         return None
     spans = [span for block in parse_report(answer).blocks for span in block.sentences]
     text = without_citations(" ".join(span.text for span in spans))

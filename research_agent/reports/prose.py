@@ -10,7 +10,7 @@ from research_agent.text.plain import squash
 _SAME_WORDING = 0.75
 _FOOTNOTE = re.compile(
     r" ?(?:[\[［](?:\^|\* ?|注釈? ?|※|note |nb )?\d{1,3}(?:[,，–-] ?\d{1,3}){0,5}[\]］](?::\d+)?"
-    r"|\[(?:[a-z]|要[^\]]{1,8}|編集|edit|citation needed)\])"
+    r"|\[(?:[a-z†‡]|要[^\]]{1,8}|編集|edit|citation needed)\])"
 )
 _ADDRESS = re.compile(r"(?:\b[a-z]{2,10}://|\bwww\.)[!-~]+", re.IGNORECASE | re.ASCII)
 _FACT = re.compile(r"\d+(?:[.,]\d+)*|ない|ません|なかっ|\bnot\b|\bnever\b|n't")
@@ -35,7 +35,8 @@ def fingerprint(text: str) -> Fingerprint:
 
 def without_footnotes(text: str) -> str:
     """A page's own "[4]" would pass for one of our citations."""
-    return _FOOTNOTE.sub("", text).strip()
+    # Taking one out of "[[4]2]" leaves another.
+    return _FOOTNOTE.sub(" ", _FOOTNOTE.sub("", text)).strip()
 
 
 def without_citations(text: str) -> str:

@@ -153,7 +153,7 @@ class Writer:
         documents = {url: self.documents[url] for url in seen}
         judged = self.request.depth != "quick" or all(language_of(p.text) != language_of(draft.text) for p in shown[:3])
         question, sought = self.request.question, " ".join(self.searches)
-        return DraftChecker(self.steps, name, question, shown, documents, seen, self.language, judged, chars, sought)
+        return DraftChecker(self.steps, name, question, shown, documents, seen, judged, chars, sought)
 
     def _ask(
         self, name: str, assignment: Assignment, material: str, on_text: Callable[[str], None] | None = None

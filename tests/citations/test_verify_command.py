@@ -79,6 +79,12 @@ def test_the_verdicts_are_saved_as_a_page_that_can_be_undone(cli, page):
     assert not Path("outputs/checked.html").exists()
 
 
+def test_a_report_with_no_title_is_saved_under_its_own_name(cli, page):
+    Path("産地の比較.md").write_text(f"## 収穫\n\n収穫量は24万トンです。[1]\n\n[1] {page}", "utf-8")
+    cli("verify", "産地の比較.md", "-o", "checked.html")
+    assert "<h1>産地の比較</h1>" in Path("outputs/checked.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize("name", ["checked.md", "../checked.html"])
 def test_a_wrong_destination_is_refused_first(cli, name):
     assert cli("verify", report("Onions are sweet."), "-o", name).code == 2

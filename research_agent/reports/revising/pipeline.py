@@ -172,10 +172,8 @@ class _Revision:
         numbers = {url: n for url, n in self._numbers.items() if url in documents}
         # A heading may hold only figures that are known, and the report's own are.
         known = " ".join([self._instruction, *(unit.text for unit in self._start.edition.units if unit.level)])
-        steps, language = self._steps, language_of(text)
-        return DraftChecker(steps, name, known, shown, documents, numbers, language, True, steps.prompt_chars).finish(
-            text
-        )
+        steps = self._steps
+        return DraftChecker(steps, name, known, shown, documents, numbers, True, steps.prompt_chars).finish(text)
 
     def _notices(self, language: Language) -> list[str]:
         """Of the earlier notices, that the sources disagree still holds."""
