@@ -1,9 +1,10 @@
 """The manual's commands work, and its links lead somewhere."""
 
 import re
-import runpy
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -12,7 +13,8 @@ import pytest
 from research_agent.cli.main import cli as root_command
 
 PROJECT = Path(__file__).parent.parent
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+READMES = [PROJECT / "README.md", PROJECT / "README.ja.md"]
+PAGES = [*READMES, *sorted((PROJECT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r"(?:^|^\$ |\.venv/bin/)research-agent (.+)", re.MULTILINE)
 
@@ -49,11 +51,12 @@ def test_other_commands_use_only_flags_that_exist(page):
         assert {each for each in arguments if each.startswith("-")} <= known
 
 
-def test_the_readme_shows_what_the_first_command_really_writes(cli):
+@pytest.mark.parametrize("readme", READMES, ids=lambda page: page.name)
+def test_the_readme_shows_what_the_first_command_really_writes(cli, readme):
     shutil.copytree(PROJECT / "examples", "examples")
-    cli(*commands(PAGES[0], runnable=True)[0])
+    cli(*commands(readme, runnable=True)[0])
 
-    shown = next(body for kind, body in BLOCK.findall(PAGES[0].read_text("utf-8")) if kind == "text")
+    shown = next(body for kind, body in BLOCK.findall(readme.read_text("utf-8")) if kind == "text")
     written = Path("outputs/result.txt").read_text("utf-8")
     assert [line for line in shown.splitlines() if line != "…" and line not in written] == []
 
@@ -69,7 +72,7 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
-def test_the_command_reference_is_current(capsys):
-    runpy.run_path(str(PROJECT / "scripts/reference.py"), run_name="__main__")
+def test_the_command_reference_is_current():
+    printed = subprocess.check_output([sys.executable, PROJECT / "scripts/reference.py"], encoding="utf-8")
 
-    assert capsys.readouterr().out == (PROJECT / "docs/commands.md").read_text("utf-8")
+    assert printed == (PROJECT / "docs/commands.md").read_text("utf-8")

@@ -1,4 +1,4 @@
-"""`Run.step`: every effect goes through it, so it is journalled, within budget, and not repeated on resume."""
+"""`Run.step`: a model call, search, read or tool call is journalled, within budget, and not repeated on resume."""
 
 import contextlib
 import threading

@@ -9,7 +9,6 @@ from research_agent.choices import Language
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
 
-_PAGE_ENCODINGS = ("utf_8", "cp932", "euc_jis_2004", "iso2022_jp", "utf_16")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Compiled on first use: a range of kanji takes milliseconds, and every command imports this module.
 _JAPANESE = "[ぁ-ヿ㐀-鿿ｦ-ﾟ]"
@@ -28,7 +27,7 @@ _ENGLISH_GRAMMAR = re.compile(
 
 
 def decode(data: bytes, content_type: str = "") -> str:
-    """The text of a file as a browser in Japan reads it: by its mark or declaration, else by its bytes."""
+    """The text of a page or file as a browser in Japan reads it: by its mark or declaration, else by its bytes."""
     from w3lib.encoding import html_to_unicode
 
     # The address only says which encodings are likeliest; without it, short Shift_JIS files are taken for Chinese.
@@ -36,19 +35,6 @@ def decode(data: bytes, content_type: str = "") -> str:
     if text.count("\0", 0, 4096) > min(len(text), 4096) / 10:
         raise ToolError(tr("It is not text in a known encoding (UTF-8, Shift_JIS, EUC-JP, UTF-16)."))
     return text
-
-
-def decode_page(data: bytes, content_type: str = "") -> str:
-    """The text of a web page, HTML or XML, whose bytes count for more than its declaration: that is often wrong."""
-    from charset_normalizer import from_bytes
-    from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
-
-    declared = http_content_type_encoding(content_type) or html_body_declared_encoding(data) or "utf_8"
-    best = from_bytes(data, cp_isolation=[*_PAGE_ENCODINGS, declared], threshold=1).best()
-    if best is None:
-        raise ToolError(tr("It has broken characters, or is in an encoding that it does not declare."))
-    # Only the browsers' EUC-JP has the characters that Windows added, such as 髙.
-    return decode(data, "charset=" + best.encoding.replace("euc_jis_2004", "euc-jp").replace("_", "-"))
 
 
 def printable(text: str) -> str:

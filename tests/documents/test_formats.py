@@ -186,10 +186,21 @@ def test_an_emoji_written_as_two_halves_does_not_spoil_a_feed():
 @pytest.mark.parametrize(
     ("start", "text", "encoding", "content_type"),
     [
-        ("", "北海道の名産品は鮭です。", "iso2022_jp", "text/plain"),
+        ("", "北海道の名産品は鮭です。", "iso2022_jp", "text/plain; charset=ISO-2022-JP"),
         ("", "北京欢迎你", "gbk", "text/plain; charset=gb2312"),
-        ("<html><meta charset=utf-8><p>", "北海道の名産品は鮭です。", "cp932", ""),
+        ("<html><p>", "北海道の名産品は鮭です。", "cp932", ""),
     ],
 )
 def test_a_page_of_any_content_type_is_decoded_as_a_page(start, text, encoding, content_type):
     assert extract((start + text).encode(encoding), "https://example.test/a", content_type).text == text
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("utf-8", "utf-8"), ("cp932", "Shift_JIS"), ("euc_jp", "EUC-JP")])
+def test_a_character_that_was_cut_in_half_costs_only_itself(encoding, name):
+    page = "<p>北海道の名産品は鮭です。</p><p>続きを読".encode(encoding)[:-1] + b"</p>"
+    assert "北海道の名産品は鮭です。" in extract(page, "https://example.test/a", f"text/html; charset={name}").text
+
+
+def test_a_page_that_its_declared_encoding_garbles_is_refused():
+    with pytest.raises(ToolError, match="encoding"):
+        extract("<p>北海道の名産品は鮭です。</p>".encode("cp932"), "https://example.test/a", "text/html; charset=utf-8")

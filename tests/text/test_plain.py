@@ -1,7 +1,6 @@
 import pytest
 
-from research_agent.errors import ToolError
-from research_agent.text.plain import decode, decode_page, language_of, printable, shorten, squash
+from research_agent.text.plain import decode, language_of, printable, shorten, squash
 
 TEXT = "北海道の名産品は、昆布とじゃがいもです。秋には鮭が川を上ります。"
 
@@ -60,12 +59,15 @@ def in_euc(text):
     return b"".join(windows.get(character) or character.encode("euc_jp") for character in text)
 
 
-@pytest.mark.parametrize("encode", [str.encode, lambda text: text.encode("cp932"), in_euc])
-@pytest.mark.parametrize("label", ["", "Shift_JIS", "EUC-JP", "utf-8", "ISO-8859-1", "hex"])
+@pytest.mark.parametrize(
+    ("encode", "name"), [(str.encode, "utf-8"), (lambda text: text.encode("cp932"), "Shift_JIS"), (in_euc, "EUC-JP")]
+)
+@pytest.mark.parametrize("declared", [True, False])
 @pytest.mark.parametrize("in_header", [True, False])
-def test_japanese_is_read_whatever_the_page_declares(encode, label, in_header):
+def test_japanese_is_read_whether_or_not_the_page_declares_it(encode, name, declared, in_header):
+    label = name if declared else "unknown"
     page = ("" if in_header else f'<meta charset="{label}">') + "<p>①髙橋さんは㈱みなとで働いています。</p>"
-    assert decode_page(encode(page), f"text/html; charset={label}" if in_header else "text/html") == page
+    assert decode(encode(page), f"text/html; charset={label}" if in_header else "text/html") == page
 
 
 @pytest.mark.parametrize(
@@ -74,12 +76,7 @@ def test_japanese_is_read_whatever_the_page_declares(encode, label, in_header):
 )
 def test_a_page_in_another_encoding_is_read(text, encoding):
     page = f"<meta charset={encoding}><p>{text}</p>"
-    assert decode_page(("\ufeff" * (encoding == "utf-16-be") + page).encode(encoding)) == page
-
-
-def test_a_page_with_broken_characters_is_refused_rather_than_garbled():
-    with pytest.raises(ToolError, match="broken"):
-        decode_page(f"<p>{TEXT}".encode()[:-1] + b"</p>")
+    assert decode(("\ufeff" * (encoding == "utf-16-be") + page).encode(encoding)) == page
 
 
 def test_a_shift_jis_file_that_is_nearly_all_ascii_is_read():

@@ -14,10 +14,11 @@ from research_agent.documents.readers import limits
 from research_agent.documents.readers.lines import one_line
 from research_agent.errors import ToolError, reason_of
 from research_agent.i18n import tr
-from research_agent.text.plain import decode, decode_page, shorten
+from research_agent.text.plain import decode, shorten
 from research_agent.text.urls import is_web_address
 from research_agent.types import Document
 
+_GARBLED_SHARE, _STRAY_BYTES = 0.03, 2
 _MAX_TITLE_CHARS = 200
 _MAX_LINKS = 1000
 _one_large_at_a_time = threading.Lock()
@@ -112,6 +113,8 @@ def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: in
             raise ToolError(tr("It is damaged, or not really a {suffix} file.", suffix=suffix))
         with _one_large_at_a_time if len(data) > limits.LARGE_BYTES else contextlib.nullcontext():
             document = _read_text(data, url, content_type, suffix)
+        if document.text.count("\ufffd") > max(len(document.text) * _GARBLED_SHARE, _STRAY_BYTES):
+            raise ToolError(tr("It has broken characters, or is in an encoding that it does not declare."))
     if not document.text or document.text.isspace():
         raise ToolError(" ".join([tr("It has no text."), *document.notes]))
     return document
@@ -142,8 +145,7 @@ def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Documen
     limits.check_size(len(data), limits.MAX_TEXT_BYTES)
     subtype = re.split("[/+]", content_type.partition(";")[0].strip().lower())[-1]
     stated = _KINDS.get(subtype) or _KINDS.get(suffix[1:])
-    text = decode_page(data, content_type) if is_web_address(url) or stated in ("html", "xml") else decode(data)
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data, content_type).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     limits.check_count(text.count("\n"), limits.MAX_LINES, tr("lines"))
     kind = _kind(text, stated, _KINDS.get(suffix[1:]))
     if kind == "html":

@@ -21,6 +21,8 @@ from research_agent.documents.readers.symbols import shifted
 DESCENT = 0.15  # of a glyph's height lies below its baseline, in every font, so that baselines can be compared
 # Ligatures, radicals that stand in for kanji, and punctuation turned for vertical writing.
 _LOOKALIKES = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf\ufe10-\ufe19\ufe35-\ufe44]")
+# NFKC leaves these radicals as they are, or gives a form that Japanese does not use.
+_RADICALS = str.maketrans("⻘⻄⻑⺠⻨⻯⻲⻭⻫⻩⻤⻝⻣⺟⼾⿊⻁⻆⺒", "青西長民麦竜亀歯斉黄鬼食骨母戸黒虎角巳")
 _LOOKBACK = 300
 
 
@@ -293,7 +295,7 @@ def _text(run: list[Glyph], vertical: bool, size: float) -> str:
     for shift, group in groupby(pieces, key=lambda piece: piece[0]):
         piece = "".join(each for _, each in group)
         text += shifted(piece, ("", "superscript", "subscript")[shift], text)
-    return one_line(_LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text))
+    return one_line(_LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(_RADICALS)))
 
 
 def _shift(base: Glyph, glyph: Glyph) -> int:
