@@ -21,7 +21,7 @@ from research_agent.types import Language, Passage, SearchScope
 # Characters of sources in one prompt, however many pages were read.
 QUICK_CHARS = 7400
 POINTED_CHARS = 11_000
-BROAD_CHARS = 22_000
+BROAD_CHARS = 20_500
 _FIRST_PAGES = 8
 _PAGES_PER_QUERY = 4
 _PAGES_PER_FOLLOW_UP = 16
