@@ -26,6 +26,7 @@ Ask = Callable[[str, str, str, int], str]
 PROMPT_CHARS = 12_000
 _SMALLEST_PROMPT = 700
 _TOKENS_A_CLAIM = 160
+_WORTH_HALVING = 4
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,11 @@ class Judge:
 
     def rule(self, claims: Sequence[Cited]) -> dict[Cited, Ruling]:
         """A claim has no ruling if the reply could not be read or believed, or the budget was spent."""
-        futures = []
-        for batch in self._batches(self._cases(claims), 0, self._batching.prompt_chars):
+        futures, batches = [], list(self._batches(self._cases(claims), 0, self._batching.prompt_chars))
+        # The others began while a draft streamed. The reader waits for this one, and two halves are answered sooner.
+        if self._recite and batches[1:] and _WORTH_HALVING <= len(last := batches[-1]) < self._batching.claims:
+            batches[-1:] = [last[: len(last) // 2], last[len(last) // 2 :]]
+        for batch in batches:
             if batch not in self._started:
                 self._slots.acquire()
                 self._start(batch)

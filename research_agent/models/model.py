@@ -23,6 +23,8 @@ THINKING_TOKENS = 2_000
 THINKING_TRIES = 3
 # Of the cost cap, for one report prompt, so that a dear model still gets to write and to check.
 PROMPT_SHARE_OF_CAP = 0.25
+# A report's prompt fills its room, and a small model's tokenizer may spend a quarter more on Japanese than we estimate.
+_SMALL_CONTEXT, _SHARE_IN_A_SMALL_CONTEXT = 8192, 0.8
 # Paid calls that came to nothing are journalled as replies, so that a resumed run takes the same turn after them.
 _PROMPT_CUT, _CALL_REJECTED = "prompt_cut", "call_rejected"
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)
@@ -47,6 +49,8 @@ class Model:
         """A report's prompts are sent once each, so they may fill more of the context than the agent's."""
         context = self.client.context_tokens
         room = min(REPORT_PROMPT_TOKENS, context - self.reply_tokens) if context else REPORT_PROMPT_TOKENS
+        if context and context <= _SMALL_CONTEXT:
+            room = int(room * _SHARE_IN_A_SMALL_CONTEXT)
         dollars, cost = PROMPT_SHARE_OF_CAP * (cost_cap(self.client.settings) or 0), self._price.of(room, 0)
         return room if cost <= dollars else min(room, max(SMALLEST_CONTEXT, int(room * dollars / cost)))
 

@@ -139,6 +139,8 @@ class ReportSteps:
     def _prepare_to_read(self) -> None:
         from research_agent.documents.readers.extract import warm_up
 
+        if self._model:
+            self._model.client.sdk()  # the plan waits for it, and two imports at once only slow each other
         self._web.reader()
         warm_up()
 
