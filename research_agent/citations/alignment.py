@@ -4,7 +4,7 @@ import functools
 import heapq
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -81,10 +81,12 @@ def links_to(term: Term, unit: Unit) -> list[Link]:
 
 def likely_units(terms: list[Term], page: Page, count: int) -> list[tuple[float, Unit]]:
     """The best sentences by plain string search, which needs no analysis of the page."""
-    scores: Counter[int] = Counter()
+    scores: defaultdict[int, int] = defaultdict(int)
     for term in terms:
         hits = _hits(term, page)
-        scores.update(dict.fromkeys(hits, round(100 * _weight(term, len(hits)))))
+        weight = round(100 * _weight(term, len(hits)))
+        for index in hits:
+            scores[index] += weight
     best = heapq.nlargest(count, scores, key=lambda index: (scores[index], -index))
     return [(scores[index] / 100, page.units[index]) for index in best]
 
@@ -177,11 +179,15 @@ def _grow(start: Unit, fits: dict[Unit, list[float]]) -> tuple[float, list[Unit]
 def _hits(term: Term, page: Page) -> list[int]:
     """The sentences that hold the first of the term's spellings that the page has at all."""
     value = term.figure.value if term.figure else None
-    return next(filter(None, map(page.holding, _probes(term.text.lower(), term.key, bool(term.name), value))), [])
+    for probe in _probes(term.text, term.key, bool(term.name), value):
+        if hits := page.holding(probe):
+            return hits
+    return []
 
 
 @functools.lru_cache(maxsize=10_000)
 def _probes(text: str, key: str, name: bool, value: float | None) -> tuple[str, ...]:
+    text = text.lower()
     if value is not None:
         digits = re.sub(r"[^\d,.万億].*|[,.]$", "", text.lstrip("$€£¥")) or text
         scaled = [f"{value / size:{comma}g}{word}" for word, size in _SCALES if value >= size for comma in ("", ",")]

@@ -30,7 +30,10 @@ class Statement:
     def __init__(self, text: str, heading: str = "") -> None:
         self.text = text
         self._heading = heading
-        self.language: Language = language_of(text[:MAX_SENTENCE_CHARS])
+
+    @functools.cached_property
+    def language(self) -> Language:
+        return language_of(self.text[:MAX_SENTENCE_CHARS])
 
     @functools.cached_property
     def terms(self) -> list[Term]:

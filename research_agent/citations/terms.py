@@ -1,10 +1,9 @@
 """A sentence as the terms that carry its meaning: words, names and figures, each affirmed or negated."""
 
-import itertools
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from research_agent.citations.lexicon import lexicon, stem
 from research_agent.citations.numbers import Figure, agree, figures_in
@@ -13,6 +12,7 @@ from research_agent.text.words import tokenizer
 
 # The rest of a longer "sentence" (a data dump) is not analysed, so nothing in it supports or is supported.
 MAX_SENTENCE_CHARS = 1500
+_MAX_ENTRIES = 20_000
 
 _JAPANESE = re.compile("[ぁ-ヺー㐀-鿿々〆\U00020000-\U0002ffff]")
 _PIECE = re.compile(
@@ -42,7 +42,7 @@ _COMMON_ENDING = re.compile(
 )
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Term:
     """`place` grows by one a term, by less inside a compound and by more at a comma. Terms of a compound share `group`.
 
@@ -67,7 +67,22 @@ class Term:
     clause: int = 0
 
 
-@dataclass
+class _Entry(NamedTuple):
+    """What the dictionaries say of a Japanese word, wherever it stands."""
+
+    surface: str
+    normal: str
+    part_of_speech: str
+    name: str
+    synonyms: frozenset[str]
+    alias: str
+    names_body: bool
+
+
+_entries: dict[tuple[int, str], _Entry] = {}
+
+
+@dataclass(slots=True)
 class _Reader:
     text: str
     terms: list[Term] = field(default_factory=list)
@@ -134,39 +149,47 @@ class _Reader:
             name = "" if common else "?"
         self.add(Term(word, key, start, end, name, synonyms=frozenset(lexicon().groups.get(key, ()))))
 
-    def morpheme(self, morpheme: Any, start: int, *, in_idiom: bool) -> None:
-        surface, normal, tags = morpheme.surface(), morpheme.normalized_form(), morpheme.part_of_speech()
-        if (tags[0] == "助動詞" and normal in ("ない", "ず", "まい")) or normal in ("無い", "無し"):
-            if self.terms and self.terms[-1].clause == self.clause and not in_idiom:
+    def morpheme(self, entry: _Entry, start: int, *, in_idiom: bool) -> None:
+        surface, normal, part, name, synonyms, alias, names_body = entry
+        last = self.terms[-1] if self.terms else None
+        attached = last if last and last.end == start else None
+        if (part == "助動詞" and normal in ("ない", "ず", "まい")) or normal in ("無い", "無し"):
+            if last and last.clause == self.clause and not in_idiom:
                 # 成立を見なかった denies 成立.
-                for term in self.terms[-2 if self.terms[-1].key in ("見る", "至る") else -1 :]:
+                for term in self.terms[-2 if last.key in ("見る", "至る") else -1 :]:
                     term.negated ^= True
-        elif tags[0] == "助詞" and self.terms and self.terms[-1].end == start:
-            for term in itertools.takewhile(lambda term: term.group == self.terms[-1].group, reversed(self.terms)):
+        elif part == "助詞" and attached:
+            for term in reversed(self.terms):
+                if term.group != attached.group:
+                    break
                 term.role = "が" if surface in "はも" else surface
-        elif surface in _NEGATIVE_PREFIXES and tags[0] == "接頭辞":
+        elif surface in _NEGATIVE_PREFIXES and part == "接頭辞":
             self.pending_not = True
-        elif normal == "為る" and self.terms and self.terms[-1].end == start:
-            self.terms[-1].predicate = True
-        elif tags[0] in ("名詞", "動詞", "形容詞", "形状詞", "接尾辞") or normal == "最も":
-            if normal in lexicon().stop or (tags[0] in ("動詞", "形容詞") and in_idiom):
+        elif normal == "為る" and attached:
+            attached.predicate = True
+        elif part in ("名詞", "動詞", "形容詞", "形状詞", "接尾辞") or normal == "最も":
+            predicate = part in ("動詞", "形容詞")
+            if normal in lexicon().stop or (predicate and in_idiom):
                 return
-            synonyms = frozenset([*map(str, morpheme.synonym_group_ids()), *lexicon().groups.get(normal, ())])
-            name = tags[2] if tags[1] == "固有名詞" else ""
-            if not name and _KATAKANA.fullmatch(surface):
-                name = "一般" if morpheme.is_oov() else "?"
-            last = self.terms[-1] if self.terms else None
-            if (
-                _BODY_SUFFIX.fullmatch(surface)
-                and last
-                and last.end == start
-                and not last.figure
-                and last.name in ("", "?")
-            ):
-                last.name = "一般"  # 気象庁: a body's name made of ordinary words
-            predicate = tags[0] in ("動詞", "形容詞")
-            alias = morpheme.reading_form() if tags[1] == "普通名詞" and not name else ""
+            if names_body and attached and not attached.figure and attached.name in ("", "?"):
+                attached.name = "一般"  # 気象庁: a body's name made of ordinary words
             self.add(Term(surface, normal, start, start + len(surface), name, None, synonyms, predicate, alias=alias))
+
+
+def _entry(morpheme: Any) -> _Entry:
+    """Remembered, because reading a word out of Sudachi takes longer than finding it."""
+    word = morpheme.word_id(), morpheme.surface()
+    if not (entry := _entries.get(word)):
+        surface, normal, tags = word[1], morpheme.normalized_form(), morpheme.part_of_speech()
+        name = tags[2] if tags[1] == "固有名詞" else ""
+        if not name and _KATAKANA.fullmatch(surface):
+            name = "一般" if morpheme.is_oov() else "?"
+        synonyms = frozenset([*map(str, morpheme.synonym_group_ids()), *lexicon().groups.get(normal, ())])
+        alias = morpheme.reading_form() if tags[1] == "普通名詞" and not name else ""
+        entry = _Entry(surface, normal, tags[0], name, synonyms, alias, bool(_BODY_SUFFIX.fullmatch(surface)))
+        if len(_entries) < _MAX_ENTRIES:
+            _entries[word] = entry
+    return entry
 
 
 def normalised(text: str) -> str:
@@ -192,7 +215,7 @@ def terms_of(sentence: str) -> list[Term]:
             reader.word(piece[0], start) if piece["word"] else reader.pause()
             done = piece.end()
         elif _JAPANESE.match(text, start):
-            reader.morpheme(morphemes[start], start, in_idiom=start in idioms)
+            reader.morpheme(_entry(morphemes[start]), start, in_idiom=start in idioms)
     _add_initials(reader.terms, text)
     return reader.terms
 
