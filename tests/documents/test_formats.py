@@ -204,3 +204,10 @@ def test_a_character_that_was_cut_in_half_costs_only_itself(encoding, name):
 def test_a_page_that_its_declared_encoding_garbles_is_refused():
     with pytest.raises(ToolError, match="encoding"):
         extract("<p>北海道の名産品は鮭です。</p>".encode("cp932"), "https://example.test/a", "text/html; charset=utf-8")
+
+
+def test_iso_2022_jp_is_read_if_declared_and_is_never_shown_garbled():
+    data = "朝市は日曜日に開かれる。".encode("iso2022_jp")
+    assert extract(data, "a.txt", "text/plain; charset=iso-2022-jp").text == "朝市は日曜日に開かれる。"
+    with pytest.raises(ToolError, match="does not declare"):
+        extract(data, "a.txt")

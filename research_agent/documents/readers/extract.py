@@ -114,7 +114,7 @@ def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: in
         with _one_large_at_a_time if len(data) > limits.LARGE_BYTES else contextlib.nullcontext():
             document = _read_text(data, url, content_type, suffix)
         if document.text.count("\ufffd") > max(len(document.text) * _GARBLED_SHARE, _STRAY_BYTES):
-            raise ToolError(tr("It has broken characters, or is in an encoding that it does not declare."))
+            raise _garbled()
     if not document.text or document.text.isspace():
         raise ToolError(" ".join([tr("It has no text."), *document.notes]))
     return document
@@ -146,6 +146,8 @@ def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Documen
     subtype = re.split("[/+]", content_type.partition(";")[0].strip().lower())[-1]
     stated = _KINDS.get(subtype) or _KINDS.get(suffix[1:])
     text = decode(data, content_type).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b$B" in text:  # ISO-2022-JP is valid ASCII, so no character of it shows as broken
+        raise _garbled()
     limits.check_count(text.count("\n"), limits.MAX_LINES, tr("lines"))
     kind = _kind(text, stated, _KINDS.get(suffix[1:]))
     if kind == "html":
@@ -165,6 +167,10 @@ def _read_text(data: bytes, url: str, content_type: str, suffix: str) -> Documen
 
         return read_table(text, url)
     return textual.read_markdown(text, url) if kind == "markdown" else textual.read_plain(text, url)
+
+
+def _garbled() -> ToolError:
+    return ToolError(tr("It has broken characters, or is in an encoding that it does not declare."))
 
 
 def _kind(text: str, stated: str | None, by_suffix: str | None) -> str:
