@@ -56,7 +56,7 @@ _UNSEEN = re.compile(
 )
 # Gemini's export, and raised figures that lost their height: 「である 1。」, 「である1。」, "so.1 Then", "so.^1".
 _BARE_NUMBERS = re.compile(
-    r"""(?:
+    r"""(?=[ ^]?\d)(?:                                            # spares most characters the alternatives
         (?<=[ぁ-ん」』）)。])[ ^]?
         | (?<=[^\x00-\x7f]|%)[ ](?=[\d, ]{1,40}(?:。|\||$))       # after a noun, only where the statement ends
         | (?:(?<=[ァ-鿿])|(?<=\d)[ ])(?=[\d, ]{1,40}。)
