@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from research_agent.text.plain import language_of, shorten
 from research_agent.tools.base import Tool
 
-Schema = dict[str, Any]
 MAX_DESCRIPTION_CHARS = 1500
 MAX_ARGUMENT_CHARS = 600
 _TYPE_NAMES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
@@ -32,19 +31,16 @@ def signature(tool: Tool) -> str:
     return f"{tool.name}({', '.join(parameters)})"
 
 
-def reply_format(offers: Mapping[str, Schema], *, may_answer: bool = True, declares: bool = True) -> Schema:
-    """A `response_format` that allows one of the `offers`, which are arguments by action, or the final answer."""
+def reply_format(tools: Sequence[Tool], only_text: str = "", *, may_answer: bool = True) -> dict[str, Any]:
+    """A `response_format` that allows one action on these tools, or the final answer.
+
+    `only_text` is the task, while that is all that a name could come from.
+    """
     names = {"type": "array", "items": {"type": "string"}, "maxItems": 8}
-    shapes = [_shape(action, given) for action, given in offers.items()]
+    shapes = [_shape(tool.name, given) for tool in tools if (given := _arguments(tool, only_text))]
     if may_answer or not shapes:
-        declaration = {"saved": names, "changed": names} if declares else {}
-        shapes.append(_shape("Final Answer", {"type": "string", "minLength": 1}, **declaration))
+        shapes.append(_shape("Final Answer", {"type": "string", "minLength": 1}, saved=names, changed=names))
     return {"type": "json_schema", "json_schema": {"name": "action", "schema": {"anyOf": shapes}}}
-
-
-def usable_arguments(tools: Sequence[Tool], only_text: str = "") -> dict[str, Schema]:
-    """By name, for the tools that have something to work on. `only_text` is all that a name could come from."""
-    return {tool.name: given for tool in tools if (given := _arguments(tool, only_text))}
 
 
 def _arguments(tool: Tool, only_text: str) -> dict[str, Any] | None:

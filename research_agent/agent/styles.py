@@ -14,6 +14,7 @@ from langchain_core.runnables import Runnable, RunnableSequence
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from research_agent.agent.parser import Reply, ReplyParser
+from research_agent.agent.schemas import describe_tools
 from research_agent.agent.transcript import Exchange, Turn
 from research_agent.models.langchain import with_own_fields
 from research_agent.tools.base import Tool
@@ -56,14 +57,12 @@ class Style:
     write_answer: Callable[[Turn], str]
     observed: str = "Observation: "
 
-    def build(
-        self, model: BaseChatModel, tools: Mapping[str, Tool], system: str, described: str
-    ) -> Runnable[dict[str, Any], Reply]:
+    def build(self, model: BaseChatModel, tools: Mapping[str, Tool]) -> Runnable[dict[str, Any], Reply]:
         """The agent's chain, with our parser. It takes `rules`, `input` and `messages()`'s two lists."""
         # Steps go in as messages, which small models follow far better than a scratchpad; that stays empty.
         prompt = ChatPromptTemplate.from_messages(
             [
-                ("system", system),
+                ("system", prompt_text(self.name)),
                 MessagesPlaceholder("chat_history"),
                 ("human", "{input}"),
                 MessagesPlaceholder("steps"),
@@ -74,7 +73,10 @@ class Style:
             return prompt | model.bind(tools=list(map(convert_to_openai_tool, offered))) | parser
         if self.name not in ("structured-chat", "react"):
             return prompt | model | parser
-        create = create_react_agent if self.name == "react" else create_structured_chat_agent
+        create, described = (
+            create_react_agent if self.name == "react" else create_structured_chat_agent,
+            describe_tools(list(tools.values())),
+        )
         # Newer models refuse `stop`; the parser drops whatever follows an action instead.
         agent: Any = create(model, offered, prompt, tools_renderer=lambda _: described, stop_sequence=False)
         return RunnableSequence(*agent.steps[:-1], parser)
@@ -82,9 +84,7 @@ class Style:
     def messages(self, turns: Sequence[Turn]) -> dict[str, list[BaseMessage]]:
         history: list[BaseMessage] = []
         for turn in turns[:-1]:
-            history += [HumanMessage(turn.task), *self._steps(turn)]
-            if isinstance(history[-1], HumanMessage | ToolMessage):
-                history.append(self._said(self.write_answer(turn), turn.extras))
+            history += [HumanMessage(turn.task), *self._steps(turn), self._said(self.write_answer(turn), turn.extras)]
         return {"chat_history": history, "steps": self._steps(turns[-1])}
 
     def _said(self, text: str, extras: dict[str, Any], **fields: Any) -> AIMessage:
@@ -104,10 +104,10 @@ class Style:
                 self._said("", exchange.extras, tool_calls=calls),
                 *(ToolMessage(text, tool_call_id=call.id) for text, call in results),
             ]
-        asked = AIMessage("\n".join(map(self.write_call, exchange.calls)))
-        if not exchange.observations:  # an example that stops at its first action
-            return [asked]
-        return [asked, HumanMessage("\n\n".join(self.observed + text for text in exchange.observations))]
+        return [
+            AIMessage("\n".join(map(self.write_call, exchange.calls))),
+            HumanMessage("\n\n".join(self.observed + text for text in exchange.observations)),
+        ]
 
 
 STYLES = {

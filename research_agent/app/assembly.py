@@ -107,12 +107,10 @@ class Assembly:
         from research_agent.agent.loop import Loop
         from research_agent.agent.own_citations import check_citations, own_texts
         from research_agent.agent.transcript import Turn
-        from research_agent.tools.blanks import Blanks
 
         run, seen, toolbox, turn = self._run, self._session.seen, self._toolbox(self._tools()), Turn(self._task, [])
         record, history = Record(self._task, self._workspace, toolbox), msgspec.convert(self._session.turns, list[Turn])
-        blanks = Blanks(self._task, self._workspace, self._services.pantry, seen, toolbox)
-        decider = Decider(self._settings, model, record, blanks, run.began.date())
+        decider = Decider(self._settings, model, toolbox.tools, self._task, run.began.date())
         loop = Loop(run, toolbox, decider, record, history, turn, self._settings.max_steps)
         ending = Ending("partial", "")
         if not toolbox.tools.keys().isdisjoint(("research", "requests_get")):

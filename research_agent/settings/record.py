@@ -55,7 +55,7 @@ class Settings:
     azure_openai_api_key: str | None = _setting(None, parse.unchecked_key, variable="AZURE_OPENAI_API_KEY")
     azure_openai_endpoint: str | None = _setting(None, variable="AZURE_OPENAI_ENDPOINT")
     context_tokens: int | None = _setting(None, parse.positive(int))
-    constrain: str = _setting("auto", parse.choice("auto", "on", "small", "off"))
+    constrain: str = _setting("auto", parse.choice("auto", "on", "off"))
     price: tuple[float, float] | None = _setting(None, parse.price)
     effort: str | None = _setting(None, parse.choice(*EFFORTS))
     model_timeout: float | None = _setting(None, parse.positive(float))

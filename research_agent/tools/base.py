@@ -154,5 +154,5 @@ def as_data(text: str, source: str) -> str:
 
 def without_fence(text: str) -> str:
     """What `as_data` was given, where a model has copied a result whole."""
-    fenced = re.fullmatch(r"<data>\n?(?:from: [^\n]*\n)?(.*?)\n?</data>\s*", text, re.DOTALL)
+    fenced = re.fullmatch(r"<data>\nfrom: [^\n]*\n(.*?)\n?</data>\s*", text, re.DOTALL)
     return fenced[1] if fenced else text

@@ -8,7 +8,7 @@ from research_agent.errors import ToolError
 from research_agent.runs.observations import StockObservation
 from research_agent.runs.run import Run
 from research_agent.runs.seen import Seen
-from research_agent.text.plain import shorten
+from research_agent.text.plain import shorten, squash
 from research_agent.tools.base import Effect, tool
 
 if TYPE_CHECKING:
@@ -76,7 +76,8 @@ class PantryTools:
     @tool(Effect.WRITE, choices=_fetched_ids)
     def mark_as_used(self, id: str, new_amount: int | float) -> StockObservation:
         """Set how many of a fetched item are left, when the user says what is left (残り)."""
-        id, expected = self._fetched_or_named(id)
+        self._require_fetched(id)
+        expected = self.seen.stock[id]
         return self._change(lambda origin: [self.pantry().set_amount(id, new_amount, expected=expected, origin=origin)])
 
     @tool(Effect.WRITE, quotes=("product",))
@@ -105,10 +106,13 @@ class PantryTools:
         fetched id, or the food's exact name."""
         from research_agent.pantry.amounts import Quantity
 
-        if remove:
+        packs = [] if remove or id in self.seen.stock else self.pantry().packs_of(id)
+        if len(packs) == 1 and squash(packs[0].product) == squash(id):
+            id = packs[0].id
+        else:
             self._require_fetched(id)
+        if remove:
             return self._change(lambda origin: self.pantry().remove(id, origin))
-        id, _ = self._fetched_or_named(id)
         fields: dict[str, Any] = {"location": location, "expires_on": expires_on}
         fields["minimum"] = minimum is not None and Quantity(minimum)
         if not (given := {name: value for name, value in fields.items() if value}):
@@ -141,13 +145,6 @@ class PantryTools:
             return self._change(self.pantry().undo_own)
         except ChangedSinceError as error:
             raise ToolError(f"Nothing was undone: someone has changed {error.products} since.") from None
-
-    def _fetched_or_named(self, id: str) -> tuple[str, int | float]:
-        """The id and the amount that was seen. A food's whole name will do, where there is one pack of it."""
-        if id not in self.seen.stock and len(packs := self.pantry().packs_of(id)) == 1:
-            return packs[0].id, self.seen.stock.get(packs[0].id, packs[0].amount)
-        self._require_fetched(id)
-        return id, self.seen.stock[id]
 
     def _require_fetched(self, id: str) -> None:
         if id not in self.seen.stock:

@@ -1,7 +1,13 @@
 """What a local model is offered, told and doubted on. A server on loopback counts as one."""
 
-from scripted import action, answer, offered
+from scripted import action, answer
 from stories import put, saved
+
+
+def offered(request):
+    """The arguments' schema by action."""
+    shapes = [shape["properties"] for shape in request["response_format"]["json_schema"]["schema"]["anyOf"]]
+    return {shape["action"]["const"]: shape["action_input"] for shape in shapes}
 
 
 def test_tasks_in_one_language_open_alike_so_that_the_server_can_cache_it(cli, model):

@@ -69,9 +69,3 @@ class ScriptedWeb:
     def search(self, request):
         self.queries.append(request.query["q"])
         return {"search_metadata": {"status": "Success"}, "organic_results": self.hits}
-
-
-def offered(request):
-    """The arguments' schema by action."""
-    shapes = [shape["properties"] for shape in request["response_format"]["json_schema"]["schema"]["anyOf"]]
-    return {shape["action"]["const"]: shape["action_input"] for shape in shapes}
