@@ -32,7 +32,12 @@ def miscalculated(
     def results(figure: Figure) -> Iterable[float]:
         if not sums:
             return _usual_results(inputs[:_MAX_INPUTS])
-        return [value for operands, value in sums if not any(_is_inflated(each, figure, given) for each in operands)]
+        return [
+            value
+            for operands, value in sums
+            if not any(_is_inflated(each, figure, given) for each in operands)
+            and abs(value) <= _ceiling(operands, figure, given)
+        ]
 
     computed = [term for term, figure in stated if any(_is_result(figure, value) for value in results(figure))]
     for term, figure in stated:
@@ -72,6 +77,22 @@ def _is_inflated(operand: float, result: Figure, given: Sequence[Figure]) -> boo
         return False
     meant = [figure for figure in given if _digits(figure.value) == _digits(operand)]
     return bool(meant) and all(figure.units == result.units and operand > 2 * abs(figure.value) for figure in meant)
+
+
+def _ceiling(operands: Sequence[float], result: Figure, given: Sequence[Figure]) -> float:
+    """A power of ten that no source gives may write out 万 or 億, but not enlarge figures in the unit of `result`."""
+    values = {figure.value for figure in given}
+    powers = [each for each in operands if each > 1 and _digits(each) == "1" and each not in values]
+    sizes, times = [], 1.0
+    for operand in (each for each in operands if each not in powers):
+        meant = [figure for figure in given if _digits(figure.value) == _digits(operand)]
+        if alike := [abs(figure.value) for figure in meant if figure.units == result.units]:
+            sizes.append(max(alike))
+        elif meant:
+            return math.inf
+        else:
+            times *= max(operand, 1)
+    return 2 * times * sum(sizes) if powers and sizes and result.kind not in ("", "%") else math.inf
 
 
 def _digits(value: float) -> str:
