@@ -34,7 +34,8 @@ def test_a_result_is_cited_to_its_file_with_the_query_and_the_tables_title(table
     [passage] = tables.query("SELECT 港, 量 FROM t1 ORDER BY 量 DESC LIMIT 2;")
     assert passage.url == "水揚げ.csv"
     assert passage.text.split("\n") == [
-        "[table: SQL: SELECT 港, 量 FROM t1 ORDER BY 量 DESC LIMIT 2 (水揚げ(単位:トン))]",
+        "[table: SQL: SELECT 港, 量 FROM t1 ORDER BY 量 DESC LIMIT 2 "
+        "(水揚げ(単位:トン); rows of totals are not in t1 but in t1_totals: '合計')]",
         *("| 港 | 量 |", "| --- | --- |", "| 釧路 | 10050 |", "| 網走 | 1200 |"),
     ]
 
@@ -154,3 +155,36 @@ def test_the_tables_of_a_folder_are_described_best_first():
     described = Tables(index.documents_with_tables("")).describe("港ごとの量")
     assert described.index("t2: 3 rows") < described.index("t1: 2 rows")
     index.close()
+
+
+def of_csv(*lines):
+    return Tables([extract("\n".join(lines).encode(), "a.csv")])
+
+
+@pytest.mark.parametrize("label", ["{}計", "{}地方計(速報)", "{} Total", "Subtotal: {}"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_subtotals_with_names_of_their_own_are_known_by_adding_up(label, order):
+    north, east, west = (label.format(name) for name in ("道北", "道東", "道南"))
+    lines = ["稚内,10,5%", "留萌,25,7%", f"{north},35,6%", "根室,40,1%", "釧路,2,3%", f"{east},42,2%"]
+    tables = of_csv("港,量,率", *[*lines, "函館,8,4%", f"{west},8,4%"][::order])
+    assert rows(tables, "SELECT sum(量), count(*) FROM t1") == [["85", "5"]]
+    assert rows(tables, "SELECT sum(量) FROM t1_totals") == [["85"]]
+
+
+def test_a_total_is_found_after_several_labels():
+    lines = [f"北,{town},{sex},{n}" for town in "ab" for sex, n in (("総数", 30), ("男", 10), ("女", 20))]
+    assert rows(of_csv("県,町,性別,人口", *lines), "SELECT sum(人口) FROM t1") == [["60"]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "total", "remark"),
+    [
+        (["傘,10", "靴,20", "時計,30", "鞄,5"], "65", "if they are subtotals: '時計'"),
+        (["根室,10", "釧路,20", "道東計,45"], "75", "if they are subtotals: '道東計'"),
+        (["道内,10", "全国,20", "海外,5"], "15", "in t1_totals: '全国'"),
+    ],
+)
+def test_a_row_that_may_or_may_not_be_a_total_is_named_with_the_result(lines, total, remark):
+    [result] = of_csv("名,額", *lines).query("SELECT sum(額) FROM t1")
+    assert result.text.endswith(f"| {total} |")
+    assert remark in result.text

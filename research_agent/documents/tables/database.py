@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import compress, groupby, islice
+from itertools import groupby, islice
 
 from research_agent.documents.readers.lines import Row, has_table, head_lines, one_line, row_line
 from research_agent.documents.search.passages import HEADING_SEPARATOR, sections
 from research_agent.documents.search.ranking import score_passages
 from research_agent.documents.tables.columns import Column, read_column
+from research_agent.documents.tables.totals import find_totals
 from research_agent.errors import ToolError
 from research_agent.text.plain import shorten
 from research_agent.types import Document, Passage
@@ -32,10 +33,6 @@ _FEW_VALUES = 12
 _SHOWN_CHARS = 60
 _MAX_CELL_CHARS = 500
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_TOTAL = re.compile(
-    r"(?:.{0,12}(?:[合総小]\s?計|\s計)|計|総\s?数|平\s?均|全\s?国(?:計|平均)?|(?i:(?:grand |sub-?)?totals?))"
-    r"(?: ?[(（].{1,12}[)）])?"
-)
 _QUOTED = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|"((?:[^"]|"")*)\"""")
 _HOW = (
     "Tables for one SQLite SELECT. Put column names in double quotes and text in single quotes. Numbers are stored "
@@ -107,7 +104,7 @@ class Tables:
             lines.pop()
         remarks = [text for table, columns in used for key, text in table.remarks.items() if not key or key in columns]
         remarks += [f"only the first {len(lines)} rows are shown"] if len(lines) < len(rows) else []
-        title = one_line(f"SQL: {sql}" + "".join(f" ({remark})" for remark in dict.fromkeys(remarks)))
+        title = one_line(f"SQL: {sql}" + "".join(f" ({remark})" for remark in dict.fromkeys(remarks) if remark))
         text = "\n".join([*head_lines([one_line(name) for name in names], title), *lines])
         return list({table.source.url: replace(table.source, text=text) for table, _ in reversed(used)}.values())[::-1]
 
@@ -143,10 +140,12 @@ class Tables:
 
     def _load(self, name: str, source: Passage, rows: list[Row]) -> None:
         names = _column_names(rows[0].header)
-        is_total = [bool(_total_label(row)) for row in rows]
-        totals = [] if all(is_total) else list(compress(rows, is_total))
-        body = [row for row, total in zip(rows, is_total, strict=True) if not (total and totals)]
-        remarks = {"": rows[0].caption} if rows[0].caption else {}
+        totals, doubted = find_totals(rows)
+        body = [row for n, row in enumerate(rows) if n not in totals]
+        # A label can mislead either way, so each result says which rows were taken for totals.
+        apart = f"rows of totals are not in {name} but in {name}_totals: {_listed(totals.values())}" if totals else ""
+        doubt = f"rows that are counted twice if they are subtotals: {_listed(doubted)}" if doubted else ""
+        remarks = {"": "; ".join(filter(None, [rows[0].caption, apart, doubt]))}
         lines = [f"{name}: {len(body)} rows from {_whereabouts(source)} {rows[0].caption}".strip()]
         for title, column in zip(names, self._store(name, names, body), strict=True):
             about = _remark(column)
@@ -156,11 +155,9 @@ class Tables:
         samples = self._connection.execute(f"SELECT * FROM {name} LIMIT {_SAMPLE_ROWS}")
         lines += [row_line(shorten(_shown(value), _SHOWN_CHARS) for value in row) for row in samples]
         if totals:
-            self._store(f"{name}_totals", names, totals)
-            labels = _listed(map(_total_label, totals))
-            lines.append(
-                f"Its rows of totals ({labels}) are not in {name} but in {name}_totals, with the same columns."
-            )
+            self._store(f"{name}_totals", names, [rows[n] for n in totals])
+            lines.append(f"Its {apart}. The columns are the same.")
+        lines += [f"It has {doubt}."] if doubted else []
         self._tables[name] = _Table(replace(source, text="\n".join(lines)), remarks)
 
     def _store(self, name: str, names: list[str], rows: list[Row]) -> list[Column]:
@@ -216,11 +213,6 @@ def _continues(start: Passage, rows: list[Row], here: Passage, row: Row) -> bool
     return (
         is_alike and start.page != here.page and start.heading == here.heading and row.caption in ("", rows[0].caption)
     )
-
-
-def _total_label(row: Row) -> str:
-    """What marks `row` as one that sums up others, if anything does."""
-    return next(filter(_TOTAL.fullmatch, islice(filter(None, row.cells), 2)), "")
 
 
 def _column_names(header: list[str]) -> list[str]:
