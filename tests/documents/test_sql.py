@@ -188,3 +188,15 @@ def test_a_row_that_may_or_may_not_be_a_total_is_named_with_the_result(lines, to
     [result] = of_csv("名,額", *lines).query("SELECT sum(額) FROM t1")
     assert result.text.endswith(f"| {total} |")
     assert remark in result.text
+
+
+@pytest.mark.parametrize("condition", ["= '高崎屋'", "= '髙﨑屋'", "LIKE '%高﨑%'", "IN ('高崎屋', 'x')"])
+@pytest.mark.parametrize("written", ["髙﨑屋", "高崎屋"])
+def test_a_name_matches_across_variant_kanji_and_is_shown_as_written(written, condition):
+    tables = of_csv("舊名,額", f"{written},10", "山田屋,20")
+    assert rows(tables, f'SELECT * FROM t1 WHERE "舊名" {condition}') == [[written, "10"]]
+
+
+def test_spellings_that_are_counted_as_one_are_all_shown():
+    tables = of_csv("名,額", "髙橋,10", "高橋,20")
+    assert rows(tables, "SELECT 名, sum(額) FROM t1 GROUP BY 名") == [["髙橋 / 高橋", "30"]]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from research_agent.documents.readers.dates import calendar_day
 from research_agent.text.cells import Amount, amount_of
+from research_agent.text.plain import fold_variants
 
 _MOSTLY = 0.8
 _MAX_EXACT_DIGITS = 15
@@ -62,7 +63,7 @@ def read_column(counts: Counter[str]) -> Column:
     if mostly(numbers) and len(units - {""}) <= 1 and not is_code:
         return Column("number", numbers, max(units), unread)
     has_amounts = not is_code and 3 * sum(map(counts.__getitem__, numbers)) > total
-    return Column("text", {cell: cell for cell in counts if cell}, has_amounts=has_amounts)
+    return Column("text", {cell: fold_variants(cell) for cell in counts if cell}, has_amounts=has_amounts)
 
 
 def _year_first(cells: dict[str, str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ import sqlite3
 import statistics
 import threading
 import time
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -17,7 +17,7 @@ from research_agent.documents.search.ranking import score_passages
 from research_agent.documents.tables.columns import Column, read_column
 from research_agent.documents.tables.totals import find_totals
 from research_agent.errors import ToolError
-from research_agent.text.plain import shorten
+from research_agent.text.plain import fold_variants, shorten
 from research_agent.types import Document, Passage
 
 MAX_SECONDS = 10
@@ -46,6 +46,7 @@ class _Table:
 
     source: Passage
     remarks: dict[str, str]  # by column; "" for the whole table
+    spellings: dict[str, str]  # how a value is written, where it is stored with everyday kanji for their variants
 
 
 class Tables:
@@ -123,11 +124,11 @@ class Tables:
         deadline = time.monotonic() + MAX_SECONDS
         self._connection.set_authorizer(authorize)
         self._connection.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
-        # SQLite takes a misspelt "column" for text, whose sum is 0; a misspelt `column` is an error.
-        strict = _QUOTED.sub(lambda found: found[0] if found[1] is None else _name(found[1].replace('""', '"')), sql)
         cursor = self._connection.cursor()
         try:
-            rows = [row_line(map(_shown, row)) for row in islice(cursor.execute(strict), MAX_ROWS + 1)]
+            cursor.execute(_QUOTED.sub(_requoted, sql))
+            spellings = ChainMap(*(self._tables[name].spellings for name in read if name in self._tables))
+            rows = [row_line(_shown(spellings.get(each, each)) for each in row) for row in islice(cursor, MAX_ROWS + 1)]
             return [column[0].replace("`", "") for column in cursor.description or ()], rows, read
         except (sqlite3.Error, ValueError) as error:
             if time.monotonic() > deadline:
@@ -147,7 +148,8 @@ class Tables:
         doubt = f"rows that are counted twice if they are subtotals: {_listed(doubted)}" if doubted else ""
         remarks = {"": "; ".join(filter(None, [rows[0].caption, apart, doubt]))}
         lines = [f"{name}: {len(body)} rows from {_whereabouts(source)} {rows[0].caption}".strip()]
-        for title, column in zip(names, self._store(name, names, body), strict=True):
+        columns = self._store(name, names, body)
+        for title, column in zip(names, columns, strict=True):
             about = _remark(column)
             remarks |= {title: f"{title}: {about}"} if about else {}
             few = column.kind == "text" and len(column.values) <= min(_FEW_VALUES, len(body) / 2)
@@ -158,7 +160,7 @@ class Tables:
             self._store(f"{name}_totals", names, [rows[n] for n in totals])
             lines.append(f"Its {apart}. The columns are the same.")
         lines += [f"It has {doubt}."] if doubted else []
-        self._tables[name] = _Table(replace(source, text="\n".join(lines)), remarks)
+        self._tables[name] = _Table(replace(source, text="\n".join(lines)), remarks, _spellings(columns))
 
     def _store(self, name: str, names: list[str], rows: list[Row]) -> list[Column]:
         counts: list[Counter[str]] = [Counter() for _ in names]
@@ -223,6 +225,26 @@ def _column_names(header: list[str]) -> list[str]:
             name += f" {n}"
         names[name.lower()] = name
     return list(names.values())
+
+
+def _requoted(found: re.Match[str]) -> str:
+    if found[1] is None:
+        return fold_variants(found[0]) if found[0].startswith("'") else found[0]
+    # SQLite takes a misspelt "column" for text, whose sum is 0; a misspelt `column` is an error.
+    return _name(found[1].replace('""', '"'))
+
+
+def _spellings(columns: list[Column]) -> dict[str, str]:
+    """Spellings that SQL takes for one value are all shown: 髙橋 / 高橋."""
+    texts = [column.values for column in columns if column.kind == "text"]
+    written: dict[float | str, dict[str, None]] = {
+        stored: {} for values in texts for cell, stored in values.items() if cell != stored
+    }
+    for values in texts:
+        for cell, stored in values.items():
+            if stored in written:
+                written[stored][cell] = None
+    return {str(stored): " / ".join(cells) for stored, cells in written.items()}
 
 
 def _name(name: str) -> str:
