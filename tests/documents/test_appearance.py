@@ -69,6 +69,10 @@ def test_a_forum_is_its_comments():
         ('420<a href="#n">3</a>件', "420^3件"),
         ('420<sup><a href="#n"><b>3</b></a></sup>件', "420^3件"),
         ('420<span style="vertical-align:super">3</span>件', "420^3件"),
+        ("10<sup>–3</sup>と10<sup>－３</sup>", "10^–3と10^－３"),
+        ("420<sup>1</sup>30件", "420^1 30件"),
+        ('<style><!-- .c5{vertical-align:super} --></style>10<span class="c5">6</span>個', "10^6個"),
+        ('50<font face="Symbol">m</font>gと5<span style="font-family:Symbol">&nbsp;m</span>g', "50μgと5 μg"),
         ("5m<sup>2</sup>のCO<sub>2</sub>", "5m²のCO2"),
         ("1<sup>3</sup>&frasl;<sub>4</sub>杯", "1 3⁄4杯"),
         ("<math><mn>1</mn><mfrac><mn>3</mn><mn>4</mn></mfrac></math>杯", "1 3/4杯"),
@@ -159,3 +163,18 @@ def test_a_page_has_only_the_date_that_it_states(head, body, date):
 
 def test_markdown_has_the_date_of_its_front_matter():
     assert extract("---\ndate: 2024-04-01\n---\n朝市。".encode(), "a.md").published == "2024-04-01"
+
+
+def test_a_list_keeps_its_letters():
+    assert between('<ol type="a"><li>受付<li>支払</ol><ol type="I" start=4><li>解散</ol>') == [
+        "a. 受付",
+        "b. 支払",
+        "IV. 解散",
+    ]
+
+
+@pytest.mark.parametrize(
+    "heading", ['<h3><img src="a.png" alt="冬の朝市"></h3>', "<div role=heading aria-level=3>冬の朝市</div>"]
+)
+def test_a_heading_may_be_a_picture_or_a_role(heading):
+    assert between(heading) == ["### 冬の朝市"]

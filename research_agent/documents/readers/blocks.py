@@ -13,6 +13,8 @@ from lxml import etree
 from research_agent.documents.readers import limits
 from research_agent.documents.readers.html_tables import is_data_table, name_table_roles, whole_number, written_table
 from research_agent.documents.readers.lines import body_line, heading_line, one_line, subscript, superscript
+from research_agent.documents.readers.numerals import numeral
+from research_agent.documents.readers.symbols import shifted
 from research_agent.documents.readers.visible import keep_visible
 from research_agent.errors import ToolError
 from research_agent.i18n import tr
@@ -23,6 +25,7 @@ _PROSE_CHARS = 25
 _MAX_HEADING_CHARS = 190
 _SENTENCE_END = re.compile(r"[。．！？]|[^\W\dA-Z][)\"”’]?[.!?](?:[\s\"”’]|$)|[\d%)\"”]\.$")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _BLOCK_TAGS = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hr legend li main nav noscript ol p pre section summary table tbody td tfoot th thead
     tr ul"""
@@ -60,6 +63,11 @@ def visible_blocks(root: Any) -> list[HtmlBlock]:
     """The blocks of a freshly parsed tree, from which what no reader sees is removed."""
     keep_visible(root)
     name_table_roles(root)
+    # A heading that is missed leaves its text under the one before.
+    for heading in root.xpath("//div[@role='heading'] | //p[@role='heading']"):
+        heading.tag = f"h{min(whole_number(heading.get('aria-level'), 2) or 2, 6)}"
+    for heading in root.xpath("(//h2 | //h3 | //h4 | //h5 | //h6)[not(normalize-space() or .//a[@href])]"):
+        heading.text = " ".join(heading.xpath(".//img/@alt"))
     return blocks_of(root)
 
 
@@ -160,8 +168,8 @@ class _Writer:
             self._number = ""
         self._links -= tag == "a" and "href" in element.attrib
         self._preformatted -= tag == "pre"
-        if element is not self._root:
-            self._write(element.tail)
+        if element is not self._root and element.tail:
+            self._write(shifted(element.tail, "", self._pieces[-1] if self._pieces else ""))
 
     def end_line(self) -> None:
         if not self._pieces:
@@ -197,13 +205,13 @@ class _Writer:
 
     def _count(self, item: Any) -> None:
         parent = item.getparent()
-        if parent is None or parent.tag != "ol" or parent.get("type", "1") != "1" or "none" in parent.get("style", ""):
+        if parent is None or parent.tag != "ol" or "none" in parent.get("style", ""):
             return
         step = -1 if "reversed" in parent.attrib else 1
         if parent not in self._counts:
             self._counts[parent] = whole_number(parent.get("start"), len(parent) if step < 0 else 1) - step
         self._counts[parent] = whole_number(item.get("value"), self._counts[parent] + step)
-        self._number = f"{self._counts[parent]}. "
+        self._number = numeral(self._counts[parent], _LIST_STYLES.get(parent.get("type"), "decimal")) + ". "
 
     def _write_table(self, table: Any) -> None:
         lines, cells = written_table(table, _cell_text, self._cells_left)

@@ -93,7 +93,7 @@ def superscript(text: str, before: str = "") -> str:
     raised = text.strip()
     if raised in ("2", "3") and re.search(r"(?<![A-Za-z])[kcm]?m$|ｍ$", before[-3:]):
         return "²" if raised == "2" else "³"
-    is_figure = re.match(r"[-+−]?\d", raised)
+    is_figure = re.match(r"[-+−–－＋]?\d", raised)
     is_letter = before[-1:].isdigit() and len(raised) == 1 and raised.isascii() and raised.isalpha()
     return f"^{text.lstrip()}" if is_figure or is_letter else text
 

@@ -6,6 +6,7 @@ from typing import Any
 from lxml import etree
 
 from research_agent.documents.readers.lines import fraction, subscript, superscript
+from research_agent.documents.readers.symbols import as_drawn
 
 _UNSEEN = "script style template svg canvas iframe select textarea video audio rt rp rtc title del s strike"
 _HIDING = re.compile(
@@ -14,6 +15,7 @@ _HIDING = re.compile(
 _STRIKING = re.compile(r"text-decoration(?:-line)?\s*:[^;]{0,40}line-through", re.IGNORECASE)
 _NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(sup|sub)", re.IGNORECASE)
+_FONT = re.compile(r"(?<![\w-])font-family\s*:\s*['\"]?([\w ]+)", re.IGNORECASE)
 # Classes that mean the same in every widespread style sheet.
 _HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden"})
 _STRIKING_CLASSES = frozenset({"line-through", "text-decoration-line-through", "strike", "strikethrough"})
@@ -27,7 +29,8 @@ def keep_visible(root: Any) -> None:
     """Change the tree in place. What a click unfolds counts as visible."""
     _place_streamed(root)
     etree.strip_elements(root, etree.Comment, with_tail=False)
-    hiding, striking = _styled(" ".join(root.xpath("//style[not(@media='print') and not(ancestor::noscript)]/text()")))
+    css = " ".join(root.xpath("//style[not(@media='print') and not(ancestor::noscript)]/text()"))
+    hiding, striking, raising = _styled(css)
     for template in root.xpath("//template[@shadowrootmode]"):
         template.tag = "div"
     for formula in list(root.iter("math")):
@@ -35,7 +38,7 @@ def keep_visible(root: Any) -> None:
     etree.strip_elements(root, *_UNSEEN.split(), with_tail=False)
     opened = {name.lstrip("#") for names in root.xpath(_CONTROLS) for name in names.split()}
     unseen = []
-    for element in root.xpath("//body//*[@class or @style or @hidden or @id]"):
+    for element in root.xpath("//body//*[@class or @style or @hidden or @id or @face]"):
         style, classes = element.get("style", ""), element.get("class", "")
         names = {*classes.split(), f"#{element.get('id')}"}
         is_hidden = (
@@ -47,6 +50,10 @@ def keep_visible(root: Any) -> None:
             unseen.append(element)
         elif element.tag == "span" and (shifted := _SHIFTED.search(style)):
             element.tag = shifted[1].lower()
+        elif element.tag == "span" and names & raising:
+            element.tag = "sup"
+        if element.text and (font := element.get("face") or "".join(_FONT.findall(style)[:1])):
+            element.text = as_drawn(element.text.replace("\xa0", " "), font)
     # A page that is hidden whole is waiting for a script to show it.
     paragraphs = root.xpath("count(//p)")
     wrappers = {outer for heading in root.iter("h1") for outer in heading.iterancestors()}
@@ -63,11 +70,12 @@ def drop(root: Any, elements: list[Any]) -> None:
     etree.strip_elements(root, "dropped", with_tail=False)
 
 
-def _styled(css: str) -> tuple[set[str], set[str]]:
-    """The classes and #ids that the page's own style sheets always hide, and those that they strike out."""
+def _styled(css: str) -> tuple[set[str], set[str], set[str]]:
+    """The classes and #ids that the page's own style sheets always hide, strike out, and raise."""
     hiding, striking, shown = set(_HIDING_CLASSES), set(_STRIKING_CLASSES), set()
+    raising: set[str] = set()
     depth = 0
-    for piece in re.sub(r"/\*.*?(?:\*/|\Z)", "", css, flags=re.DOTALL).split("}"):
+    for piece in re.sub(r"<!--|/\*.*?(?:\*/|\Z)", "", css, flags=re.DOTALL).split("}"):
         *openings, declarations = piece.split("{")
         depth += len(openings) - 1
         if not openings:
@@ -81,7 +89,9 @@ def _styled(css: str) -> tuple[set[str], set[str]]:
             shown.update(re.findall(r"(?:\.|(?=#))(#?[\w-]+)", selectors))
         if _STRIKING.search(declarations):
             striking |= names
-    return hiding - shown, striking
+        if "sup" in _SHIFTED.findall(declarations):
+            raising |= names
+    return hiding - shown, striking, raising
 
 
 def _unfolds(element: Any, opened: set[str]) -> bool:
