@@ -178,3 +178,8 @@ def test_a_list_keeps_its_letters():
 )
 def test_a_heading_may_be_a_picture_or_a_role(heading):
     assert between(heading) == ["### 冬の朝市"]
+
+
+def test_markdown_keeps_the_stars_of_a_product_and_its_footnotes():
+    text = extract("箱は20*30*40で*約*5kg[^1]。\n\n[^1]: 氷を含む。".encode(), "a.md").text
+    assert text == "箱は20*30*40で約5kg[^1]。\n[^1]: 氷を含む。"

@@ -113,3 +113,15 @@ def test_attachments_are_read_or_named():
 def test_a_mail_of_endless_parts_is_refused():
     with pytest.raises(ToolError, match="200 parts"):
         extract(b"Subject: a\n" + b"Content-Type: message/rfc822\n\n" * 5000, "a.eml")
+
+
+@pytest.mark.parametrize(
+    ("options", "body", "text"),
+    [
+        ("; DelSp=Yes", "運賃は18 \n00円です。\n-- \n組合", "運賃は1800円です。\n--\n組合"),
+        ("", "> It costs \n> 18 euros.\n> \n> Bye", "> It costs 18 euros.\n>\n> Bye"),
+    ],
+)
+def test_lines_that_the_mailer_wrapped_are_joined(options, body, text):
+    head = f"Subject: a\nContent-Type: text/plain; charset=utf-8; format=flowed{options}\n\n"
+    assert extract((head + body).encode(), "a.eml").text == f"# a\n{text}"

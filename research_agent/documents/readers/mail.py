@@ -7,6 +7,7 @@ import email.errors
 import email.header
 import email.policy
 import email.utils
+import re
 from collections.abc import Callable, Iterator
 from email.message import Message
 
@@ -21,6 +22,8 @@ from research_agent.types import Document
 
 # Reads a part, given its bytes, its file name and its content type.
 ReadPart = Callable[[bytes, str, str], Document]
+# In format=flowed a line that ends in a space goes on, in Japanese even within a number.
+_SOFT_BREAK = re.compile(r"(?<!^--)(?<![>\n]) \n(?:>+ ?| )?+(?=.)", re.MULTILINE)
 
 
 def read_mail(data: bytes, url: str, read_part: ReadPart) -> Document:
@@ -82,14 +85,20 @@ def _parts(message: Message) -> Iterator[tuple[str, bytes, str]]:
         if "signature" in content_type or (is_decoration and content_type.startswith("image/")):
             return
         if not name and content_type.startswith("text/"):
-            yield "", content, f"{content_type}; charset={message.get_content_charset('')}"
+            yield "", content, f"{content_type}; charset={message.get_content_charset('')}{_flow(message)}"
         else:
             yield name or content_type, content, content_type
+
+
+def _flow(message: Message) -> str:
+    return "".join(f"; {name}={message.get_param(name, '')}".lower() for name in ("format", "delsp"))
 
 
 def _body(content: bytes, content_type: str) -> Document:
     limits.check_size(len(content), limits.MAX_TEXT_BYTES)
     text = decode(content, content_type).replace("\r\n", "\n")
+    if "format=flowed" in content_type:
+        text = _SOFT_BREAK.sub("" if "delsp=yes" in content_type else " ", text)
     if not content_type.startswith("text/html"):
         return read_plain(text, "")
     return Document("", "", "\n".join(html_lines(text)))

@@ -18,6 +18,7 @@ _MAX_MARKDOWN_LINES = 30_000
 _WRAP_COLUMNS = range(56, 121)
 _FRONT_MATTER = re.compile(r"\A---\n((?:[\w-]+:.*\n)(?:.*\n){0,50}?)---\n")
 _RULE = re.compile(r"[-=*_|:+ ]{3,}")
+_BOXED = re.compile(r"^[ \u3000]*[│-╋║].*[│-╋║][ \u3000]*$|^ *\+[-=+]+\+ *$", re.MULTILINE)
 _WIKI_HEADING = re.compile(r"(={2,6}) ?([^=]{1,100}?) ?\1")
 _MAX_CELL_CHARS = 200
 # Any other tag in a note is likelier to be text, such as List<String>.
@@ -26,12 +27,14 @@ _FORMATTING = re.compile(
     r"|span|strike|strong|su[bp]|summary|table|tbody|t[dhr]|thead|u|ul)[\s/>])",
     re.IGNORECASE,
 )
+_TIMES = re.compile(r"(?<=[\da-z])\*\d")
 # CommonMark misses these marks beside Japanese punctuation: ~~500円。~~700円.
 _MISSED_MARKS = re.compile(r"~~(?=\S)[^~\n]{1,500}(?<=\S)~~|\*\*(?=\S)([^*\n]{1,500})(?<=\S)\*\*")
 
 
 def read_plain(text: str, url: str) -> Document:
     lines: list[str] = []
+    text = _BOXED.sub(lambda line: re.sub("[│┃║]", "|", line[0]) if re.search("[│┃║]", line[0]) else "|-|", text)
     for separator, group in groupby(text.split("\n"), key=_separator):
         run = list(group)
         lines += _table_or_lines(run, separator) if separator else _paragraphs(map(_plain_line, run))
@@ -47,6 +50,7 @@ def read_markdown(text: str, url: str) -> Document:
     if front := _FRONT_MATTER.match(text):
         fields = {name: value.strip(" \"'") for name, value in re.findall(r"^([\w-]+):(.*)", front[1], re.MULTILINE)}
         text = text[front.end() :]
+    text = re.sub(r"(?m)^(?=\[\^[^\]\s]+\]:)", r"\\", text)  # a footnote with no space would pass for a link's address
     root = parse_html(f"<body>{_markdown().render(text)}")
     lines: list[str] = []
     for element, blocks in groupby(visible_blocks(root), key=lambda block: block.element):
@@ -70,8 +74,17 @@ def _markdown() -> Any:
     def words(_renderer: Any, tokens: Any, n: int, *_: Any) -> str:
         return html.escape(_MISSED_MARKS.sub(r"\1", tokens[n].content))
 
+    def times(state: Any, silent: bool) -> bool:
+        """The stars of 20*30*40 are not emphasis."""
+        if not _TIMES.match(state.src, state.pos, state.posMax):
+            return False
+        state.pending += "" if silent else "*"
+        state.pos += 1
+        return True
+
     # Line breaks are kept, since notes often have one item a line; wrapped prose is joined afterwards.
     parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("emphasis", "times", times)
     for name, rule in (("html_block", markup), ("html_inline", markup), ("text", words)):
         parser.add_render_rule(name, rule)
     parser.render("a")  # its rules are compiled on first use, which threads must not share
