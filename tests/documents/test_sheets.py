@@ -45,6 +45,7 @@ def rows(document):
         ("0.125", "0.0%", "12.5%"),
         ("-4200", '#,##0;"▲"#,##0', "▲4,200"),
         ("2345678", '#,##0,"千円"', "2,346千円"),
+        ("-4200", "#,##0;[Red]#,##0", "-4,200"),
         ("42", "00000", "00042"),
         ("4901234567894", "General", "4901234567894"),
         ("0.30000000000000004", "", "0.3"),
@@ -181,3 +182,9 @@ SMALL = saved(book(["港", "量"], ["網走", 31]))
 def test_a_damaged_sheet_gives_text_or_a_reason(start, length, text):
     with contextlib.suppress(ToolError):
         assert read(rewritten(SMALL, SHEET, lambda xml: xml[:start] + text + xml[start + length :])).text
+
+
+def test_a_tick_in_a_symbol_font_is_a_tick():
+    workbook = book(["港", "検査"], ["網走", "ü"], ["根室", "û"])
+    workbook.active["B2"].font = workbook.active["B3"].font = Font(name="Wingdings")
+    assert rows(read(workbook)) == ["港: 網走 | 検査: ✓", "港: 根室 | 検査: ✗"]

@@ -125,3 +125,14 @@ def test_a_mail_of_endless_parts_is_refused():
 def test_lines_that_the_mailer_wrapped_are_joined(options, body, text):
     head = f"Subject: a\nContent-Type: text/plain; charset=utf-8; format=flowed{options}\n\n"
     assert extract((head + body).encode(), "a.eml").text == f"# a\n{text}"
+
+
+def test_a_charts_figures_keep_their_outer_category():
+    presentation = deck("客数")
+    figures = CategoryChartData()
+    for year in map(figures.add_category, ("去年", "今年")):
+        year.add_sub_category("夏")
+        year.add_sub_category("冬")
+    figures.add_series("人", [1, 2, 3, 4])
+    presentation.slides[0].shapes.add_chart(XL_CHART_TYPE.LINE, *BOX, figures)
+    assert rows(extract(saved(presentation), "a.pptx"))[1:] == ["去年 冬 | 人: 2", "今年 夏 | 人: 3", "今年 冬 | 人: 4"]

@@ -40,7 +40,11 @@ def shown_number(stored: str, code: str, from_1904: bool = False) -> str:
                 exact = Decimal(f"{number:.15g}") * (100 if plain[3] else 1)
                 rounded = exact.quantize(Decimal(f"0{plain[2] or ''}"), ROUND_HALF_UP)
                 return f"{rounded:{',' if plain[1] else ''}f}{plain[3]}"
-            return formatted(float(f"{number:.15g}"), code)
+            number = float(f"{number:.15g}")
+            shown = formatted(number, code)
+            # A format may show a loss by its colour alone.
+            is_unsigned = number < 0 and re.search("[1-9]", shown) and shown == formatted(-number, code)
+            return f"-{shown}" if is_unsigned else shown
     # With no format, a long number such as a bar code keeps its digits.
     return f"{round(number, 9) if abs(number) > 1e-3 else number:.15g}"
 

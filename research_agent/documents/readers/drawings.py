@@ -21,6 +21,7 @@ _NUMBER_STYLES = {
     "circleNum": "decimalEnclosedCircle",
     "ea1Jpn": "japaneseCounting",
 }
+_MAX_CATEGORY_LEVELS = 4
 _NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
 
 
@@ -115,4 +116,11 @@ def _points(series: Any, name: str) -> dict[int, str]:
     for point in series.iterfind(f"{{*}}{name}//{{*}}pt"):
         value = point.findtext("{*}v") or ""
         points.setdefault(whole_number(point.get("idx")), shown_number(value, code) if code else value)
+    # An outer category, such as the year of four quarters, is stored only at its first point.
+    for level in series.findall(f"{{*}}{name}//{{*}}lvl")[1:_MAX_CATEGORY_LEVELS]:
+        starts = {whole_number(point.get("idx")): point.findtext("{*}v") or "" for point in level}
+        outer = ""
+        for n in sorted(points):
+            outer = starts.get(n, outer)
+            points[n] = f"{outer} {points[n]}"
     return points

@@ -26,6 +26,7 @@ _RANGE = re.compile(r"([A-Z]{1,3})([0-9]{1,7}):([A-Z]{1,3})([0-9]{1,7})")
 class _Style(NamedTuple):
     code: str = ""
     is_struck: bool = False
+    font: str = ""
 
 
 def read_xlsx(package: Package, url: str) -> Document:
@@ -110,6 +111,7 @@ class _Book:
         if kind == "d":
             return str(stored.replace("T00:00:00", "").replace("T", " ").rstrip("Z"))
         text = self._strings[int(stored)] if kind == "s" else stored
+        text = as_drawn(text, style.font) if len(text) == 1 else text  # a longer one may have fonts of its own
         return formatted(text, style.code) if style.code == ";;;" or '@"' in style.code else text
 
     def _stream(self, part: str, *names: str) -> Iterator[Any]:
@@ -137,9 +139,14 @@ class _Book:
 def _styles(root: Any) -> dict[str, _Style]:
     own = root.iterfind("{*}numFmts/{*}numFmt")
     codes = BUILT_IN | {whole_number(each.get("numFmtId")): each.get("formatCode", "") for each in own}
-    struck = {n for n, font in enumerate(root.iterfind("{*}fonts/{*}font")) if is_on(font.find("{*}strike"))}
+    fonts = {
+        n: (is_on(font.find("{*}strike")), attribute(font.find("{*}name")))
+        for n, font in enumerate(root.iterfind("{*}fonts/{*}font"))
+    }
     return {
-        str(n): _Style(codes.get(whole_number(each.get("numFmtId")), ""), whole_number(each.get("fontId")) in struck)
+        str(n): _Style(
+            codes.get(whole_number(each.get("numFmtId")), ""), *fonts.get(whole_number(each.get("fontId")), (False, ""))
+        )
         for n, each in enumerate(root.iterfind("{*}cellXfs/{*}xf"))
     }
 
