@@ -102,3 +102,32 @@ def test_any_cells_are_read_back_as_written(rows):
     rows = [[f"r{n}", *map(one_line, row)] for n, row in enumerate(rows)]
     text = "\n".join(table_lines([["x", "y", "z"], *rows], header_rows=1))
     assert [row.cells for row in read_lines(text)] == rows
+
+
+def test_the_fields_above_a_form_are_no_part_of_its_header():
+    assert of_grid("漁協 北支所,,担当 山田", "", "港,鮭,昆布", "網走,120,", "根室,,35") == CLEAN
+
+
+def test_a_header_that_is_repeated_is_no_row():
+    assert of_grid("港,鮭,昆布", "網走,120,", "港,鮭,昆布", "根室,,35") == CLEAN
+
+
+def test_a_label_alone_in_its_row_belongs_to_the_rows_under_it_if_their_names_repeat():
+    assert of_grid("区分,料金", "夏,", "大人,600", "冬,", "大人,900") == [
+        "夏 | 区分: 大人 | 料金: 600",
+        "冬 | 区分: 大人 | 料金: 900",
+    ]
+    assert of_grid("港,鮭", "稚内,", "網走,120", "根室,", "釧路,8")[:2] == ["港: 稚内", "港: 網走 | 鮭: 120"]
+
+
+def test_a_name_written_once_belongs_to_its_group():
+    found = of_grid("便,席,客", "朝,一等,30", ",二等,18", "夜,一等,40", ",二等,22", ",合計,110")
+    assert found[3:] == ["便: 夜 | 席: 二等 | 客: 22", "席: 合計 | 客: 110"]
+
+
+@pytest.mark.parametrize(
+    "marks", [["新", "", "新", ""], ["", "新", "", "旧"], ["101", "", "103", ""], ["a", "", "b", "c"]]
+)
+def test_a_first_column_that_only_has_gaps_is_not_filled(marks):
+    found = of_grid("印,品,値", *(f"{mark},魚{n},{n}" for n, mark in enumerate(marks)))
+    assert [row.startswith("印") for row in found] == list(map(bool, marks))

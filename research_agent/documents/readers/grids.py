@@ -23,6 +23,7 @@ _PERIOD = re.compile(
 )
 _SPREAD_OUT = re.compile("[々-ヿ㐀-鿿](?:(?:\u3000+[々-ヿ㐀-鿿])+|(?: [々-ヿ㐀-鿿]){2,})")
 _DITTO = frozenset({"〃", "同上"})
+_GRAND_TOTAL = re.compile(r"^(?:[合総]\s?)?計|平均|(?i:\btotal)")
 _NOTE = re.compile(r"[※*＊(（]|注|出典|資料|備考|(?i:notes?|sources?)\b|.*。")
 
 
@@ -36,7 +37,7 @@ def table_lines(grid: Iterable[Sequence[str]], *, header_rows: int | None = None
     rows = [list(map(cleaned, row)) for row in grid]
     if header_rows is not None:
         return list(_table(rows, header_rows and sum(map(any, rows[:header_rows])), one_line(caption)))
-    return [line for part in _stacked(rows) for line in _table(part, None, one_line(caption))]
+    return [line for part in _stacked(rows) for line in _table(_with_heading_joined(part), None, one_line(caption))]
 
 
 def _cell(text: str) -> str:
@@ -62,6 +63,16 @@ def _stacked(rows: list[list[str]]) -> Iterator[list[list[str]]]:
     yield rows[start:]
 
 
+def _with_heading_joined(rows: list[list[str]]) -> list[list[str]]:
+    """The fields at the top of a form (部署, 作成者) are titles, if a gap parts them from a wider header."""
+    widths = [len(set(row) - {""}) for row in rows[:_MAX_TITLE_ROWS]]
+    for n in range(2, len(widths)):
+        is_header = not widths[n - 1] and widths[n] > max(widths[:n]) > 1 and not _has_figures(rows[n])
+        if is_header and any(map(_has_figures, rows[n + 1 : n + _MAX_HEADER_ROWS])):
+            return [[_words(row)] for row in rows[:n]] + rows[n:]
+    return rows
+
+
 def _table(rows: list[list[str]], header_rows: int | None, caption: str) -> Iterator[str]:
     rows = _rectangle(rows)
     if not rows or len(rows[0]) < 2 or all(len(set(row) - {""}) < 2 for row in rows):
@@ -78,7 +89,10 @@ def _table(rows: list[list[str]], header_rows: int | None, caption: str) -> Iter
     body = _rectangle(rows[top:end])
     depth = header_rows - top if header_rows and header_rows > top else 0 if header_rows == 0 else _count_headers(body)
     depth = depth if depth < len(body) else 0
-    header, body = _banded(_header(body[:depth], len(body[0])), body[depth:])
+    # A long table repeats its header for each printed page.
+    data = [row for row in body[depth:] if row not in body[:depth]] or body[depth:]
+    header, body = _banded(_header(body[:depth], len(body[0])), data)
+    _fill_groups(body)
     for above, row in pairwise(body):
         if not _DITTO.isdisjoint(row):
             row[:] = [(over or cell) if cell in _DITTO else cell for over, cell in zip(above, row, strict=True)]
@@ -151,6 +165,11 @@ def _header(rows: list[list[str]], width: int) -> list[str]:
 def _banded(header: list[str], rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     """A label across the whole table belongs to each row under it, so it becomes a column."""
     bands = {n for n, row in enumerate(rows) if row[0] == row[-1] and len(set(row)) == 1 and not _is_figure(row[0])}
+    if not bands and not any(rows[0][1:]):
+        # Unmerged, it could be a row without values, unless the names under it come again under the next.
+        alone = {n for n, row in enumerate(rows) if not any(row[1:]) and not _is_figure(row[0])}
+        names = [row[0] for n, row in enumerate(rows) if n not in alone and row[0]]
+        bands = alone if len(alone) > 1 and len(set(names)) <= len(names) * 2 / 3 else bands
     labels = {rows[n][0] for n in bands}
     if 0 not in bands or len(rows) - 1 in bands or any(n + 1 in bands for n in bands):
         return header, rows
@@ -165,6 +184,17 @@ def _banded(header: list[str], rows: list[list[str]]) -> tuple[list[str], list[l
         else:
             labelled.append([label, *row])
     return ["", *header], labelled
+
+
+def _fill_groups(rows: list[list[str]]) -> None:
+    """A name that is written only in the first row of its group, as CSV saves a merged cell, belongs to them all."""
+    names = [row[0] for row in rows if row[0]]
+    if len(rows[0]) < 3 or not rows[0][0] or not 1 < len(names) <= len(rows) * 2 / 3:
+        return
+    if len(set(names)) == len(names) and not _has_figures(names) and all(row[0] or row[1] for row in rows):
+        for above, row in pairwise(rows):
+            if not row[0] and not (row is rows[-1] and _GRAND_TOTAL.search(row[1])):
+                row[0] = above[0]
 
 
 def _is_note(row: list[str]) -> bool:
