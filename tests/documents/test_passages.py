@@ -135,3 +135,16 @@ def test_a_huge_document_is_narrowed_to_its_opening_and_what_fits(monkeypatch):
     monkeypatch.setattr(ranking, "MAX_SHORTLIST", 2)
     passages = split_passages(document(*FILLER, ANSWER, *FILLER))
     assert [p.text for p in ranking.shortlist("玉ねぎの生産量", passages)] == [FILLER[0], ANSWER]
+
+
+def test_chapters_that_are_only_typed_are_headings():
+    lines = [
+        "第1章 漁船 2",
+        "第1章\u3000漁船",
+        "第1節 係留",
+        "月に3000円とする。",
+        "第2章 遊漁船",
+        "第1章 漁船の例による。",
+    ]
+    passages = split_passages(Document("a.txt", "", "\n".join(lines)))
+    assert [passage.heading for passage in passages] == ["", "第1章\u3000漁船 > 第1節 係留", "第2章 遊漁船"]

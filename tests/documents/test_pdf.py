@@ -241,3 +241,17 @@ def test_a_page_whose_text_is_all_covered_is_named(monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     covered = text(50, 300, LONG) + b"1 g 0 0 600 800 re f"
     assert "not read: 2." in read(SHOWN, covered).notes[0]
+
+
+def test_a_slanted_watermark_is_no_heading():
+    mark = b"q 0.7 0.7 -0.7 0.7 200 0 cm " + text(200, 100, "社外秘", 60) + b"Q"
+    document = read(text(50, 740, "運賃", 16) + SHOWN + mark, OTHER + mark)
+    assert {passage.heading for passage in split_passages(document)} == {"運賃"}
+
+
+def test_figures_that_stand_close_to_their_names_are_a_column():
+    table = [("港", "鮭", "鱈"), ("網走港", "120", "45"), ("根室港", "310", "12")]
+    drawing = b"".join(
+        text(x, 700 - 18 * n, cell) for n, row in enumerate(table) for x, cell in zip((50, 92, 130), row, strict=True)
+    )
+    assert rows(drawing) == ["港: 網走港 | 鮭: 120 | 鱈: 45", "港: 根室港 | 鮭: 310 | 鱈: 12"]

@@ -4,7 +4,7 @@ import itertools
 import re
 import statistics
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from research_agent.documents.readers.lines import LIST_MARK, is_wide, rejoin
 from research_agent.documents.readers.pdf_aligned import aligned_tables
@@ -35,7 +35,7 @@ class Block:
 
 def page_blocks(glyphs: list[Glyph], strokes: list[Box], page: Box) -> list[Block]:
     """Text is read in each direction that it runs in, the commonest first."""
-    blocks = []
+    blocks: list[Block] = []
     for turn, turned in sorted(_by_turn(without_overprints(glyphs)).items(), key=lambda each: -len(each[1])):
         if turn:
             turned = [
@@ -46,7 +46,9 @@ def page_blocks(glyphs: list[Glyph], strokes: list[Box], page: Box) -> list[Bloc
         tables, rest = ruled_tables(with_fractions(without_struck(turned, rules), rules), rules)
         usual = statistics.median(glyph.height for glyph in turned)
         lines = [line for line in lines_of(rest) if not (line.size < 0.6 * usual and _RUBY.fullmatch(line.text))]
-        blocks += _paragraphs(aligned_tables(lines + tables), page.upright(turn))
+        found = _paragraphs(aligned_tables(lines + tables), page.upright(turn))
+        # A slanted watermark is no heading, however large.
+        blocks += [replace(block, size=0) for block in found] if blocks and turn % 90 else found
     return blocks
 
 

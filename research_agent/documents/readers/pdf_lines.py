@@ -139,8 +139,8 @@ def make_line(run: list[Glyph], vertical: bool = False) -> Line:
     size = statistics.median_high(span.far - span.near for *_, span in inked)
     cuts = [0]
     for n, ((_, last, a), (_, glyph, b)) in enumerate(pairwise(inked), 1):
-        between_figures = last.text.isdigit() and glyph.text.isdigit()
-        if b.start - a.end > size * (0.7 if between_figures else 1.3):
+        digits = last.text.isdigit() + glyph.text.isdigit()  # the columns of figures stand closest
+        if b.start - a.end > size * (1.3, 1.15, 0.7)[digits]:
             cuts.append(n)
     cells = [
         Cell(inked[a][2].start, inked[b - 1][2].end, _text(run[inked[a][0] : inked[b - 1][0] + 1], vertical, size))

@@ -16,6 +16,7 @@ _TINY = 60 * 4
 _MAX_HEADING_CHARS = 200
 _QUESTION_ENDS = ("?", "？", "すか", "すか。")  # a question goes with the answer below it
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
+_DIVISION = re.compile(r"第 ?[\d一二三四五六七八九十]+ ?([編章節])\s[^。]{0,30}[^。\d)）]")  # not as contents list it
 
 
 def split_passages(document: Document) -> list[Passage]:
@@ -47,21 +48,28 @@ def sections(text: str) -> Iterator[tuple[int, str, list[str], list[str | Row]]]
         lines: list[str | Row] = []
         bare = 0  # the level of a heading that has nothing under it yet
         for line in [*read_lines(page_text), None]:
-            heading = _HEADING.fullmatch(line) if isinstance(line, str) and len(line) <= _MAX_HEADING_CHARS else None
+            level, heading = _heading(line) if isinstance(line, str) and len(line) <= _MAX_HEADING_CHARS else (0, "")
             new_place = place_of(line) if isinstance(line, str) else None
             if line is not None and not heading and not new_place:
                 lines.append(line)
                 continue
-            level = len(heading[1]) if heading else 0
             if lines or (bare and level <= bare):
                 yield page, place, list(headings.values()), lines or [headings[bare]]
             lines, bare = [], level
             if heading:
-                headings = {above: title for above, title in headings.items() if above < level} | {level: heading[2]}
+                headings = {above: title for above, title in headings.items() if above < level} | {level: heading}
             elif new_place == "OCR":
                 place = f"{place.removesuffix('OCR').removesuffix(', ')}, OCR".removeprefix(", ")
             elif new_place:
                 place, headings = new_place, {}
+
+
+def _heading(line: str) -> tuple[int, str]:
+    """Its level and text. Rules are often typed with no styles; their chapters rank below any marked heading."""
+    if marked := _HEADING.fullmatch(line):
+        return len(marked[1]), marked[2]
+    division = _DIVISION.fullmatch(line)
+    return (7 + "編章節".index(division[1]), line) if division else (0, "")
 
 
 def _grouped_rows(rows: list[Row]) -> Iterator[str]:
