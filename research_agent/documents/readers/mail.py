@@ -85,13 +85,13 @@ def _parts(message: Message) -> Iterator[tuple[str, bytes, str]]:
         if "signature" in content_type or (is_decoration and content_type.startswith("image/")):
             return
         if not name and content_type.startswith("text/"):
-            yield "", content, f"{content_type}; charset={message.get_content_charset('')}{_flow(message)}"
+            yield "", content, f"{content_type}{_flow(message)}; charset={message.get_content_charset('')}"
         else:
             yield name or content_type, content, content_type
 
 
 def _flow(message: Message) -> str:
-    return "".join(f"; {name}={message.get_param(name, '')}".lower() for name in ("format", "delsp"))
+    return "".join(f"; {name}={value}".lower() for name in ("format", "delsp") if (value := message.get_param(name)))
 
 
 def _body(content: bytes, content_type: str) -> Document:
