@@ -110,6 +110,7 @@ def test_the_fields_above_a_form_are_no_part_of_its_header():
 
 def test_a_header_that_is_repeated_is_no_row():
     assert of_grid("港,鮭,昆布", "網走,120,", "港,鮭,昆布", "根室,,35") == CLEAN
+    assert len(of_grid("有,無", "無,有", "有,無")) == 2
 
 
 def test_a_label_alone_in_its_row_belongs_to_the_rows_under_it_if_their_names_repeat():

@@ -89,8 +89,9 @@ def _table(rows: list[list[str]], header_rows: int | None, caption: str) -> Iter
     body = _rectangle(rows[top:end])
     depth = header_rows - top if header_rows and header_rows > top else 0 if header_rows == 0 else _count_headers(body)
     depth = depth if depth < len(body) else 0
-    # A long table repeats its header for each printed page.
-    data = [row for row in body[depth:] if row not in body[:depth]] or body[depth:]
+    # A long table repeats its header for each printed page. Without figures, such a row may be data.
+    repeated = body[:depth] if any(map(_has_figures, body[depth:_SAMPLE_ROWS])) else []
+    data = [row for row in body[depth:] if row not in repeated] or body[depth:]
     header, body = _banded(_header(body[:depth], len(body[0])), data)
     _fill_groups(body)
     for above, row in pairwise(body):
