@@ -121,14 +121,7 @@ def test_a_label_alone_in_its_row_belongs_to_the_rows_under_it_if_their_names_re
     assert of_grid("港,鮭", "稚内,", "網走,120", "根室,", "釧路,8")[:2] == ["港: 稚内", "港: 網走 | 鮭: 120"]
 
 
-def test_a_name_written_once_belongs_to_its_group():
-    found = of_grid("便,席,客", "朝,一等,30", ",二等,18", "夜,一等,40", ",二等,22", ",合計,110")
-    assert found[3:] == ["便: 夜 | 席: 二等 | 客: 22", "席: 合計 | 客: 110"]
-
-
-@pytest.mark.parametrize(
-    "marks", [["新", "", "新", ""], ["", "新", "", "旧"], ["101", "", "103", ""], ["a", "", "b", "c"]]
-)
+@pytest.mark.parametrize("marks", [["部長", "", "課長", ""], ["", "新", "", "旧"], ["101", "", "103", ""]])
 def test_a_first_column_that_only_has_gaps_is_not_filled(marks):
     found = of_grid("印,品,値", *(f"{mark},魚{n},{n}" for n, mark in enumerate(marks)))
     assert [row.startswith("印") for row in found] == list(map(bool, marks))

@@ -23,7 +23,6 @@ _PERIOD = re.compile(
 )
 _SPREAD_OUT = re.compile("[々-ヿ㐀-鿿](?:(?:\u3000+[々-ヿ㐀-鿿])+|(?: [々-ヿ㐀-鿿]){2,})")
 _DITTO = frozenset({"〃", "同上"})
-_GRAND_TOTAL = re.compile(r"^(?:[合総]\s?)?計|平均|(?i:\btotal)")
 _NOTE = re.compile(r"[※*＊(（]|注|出典|資料|備考|(?i:notes?|sources?)\b|.*。")
 
 
@@ -93,7 +92,6 @@ def _table(rows: list[list[str]], header_rows: int | None, caption: str) -> Iter
     repeated = body[:depth] if any(map(_has_figures, body[depth:_SAMPLE_ROWS])) else []
     data = [row for row in body[depth:] if row not in repeated] or body[depth:]
     header, body = _banded(_header(body[:depth], len(body[0])), data)
-    _fill_groups(body)
     for above, row in pairwise(body):
         if not _DITTO.isdisjoint(row):
             row[:] = [(over or cell) if cell in _DITTO else cell for over, cell in zip(above, row, strict=True)]
@@ -185,17 +183,6 @@ def _banded(header: list[str], rows: list[list[str]]) -> tuple[list[str], list[l
         else:
             labelled.append([label, *row])
     return ["", *header], labelled
-
-
-def _fill_groups(rows: list[list[str]]) -> None:
-    """A name that is written only in the first row of its group, as CSV saves a merged cell, belongs to them all."""
-    names = [row[0] for row in rows if row[0]]
-    if len(rows[0]) < 3 or not rows[0][0] or not 1 < len(names) <= len(rows) * 2 / 3:
-        return
-    if len(set(names)) == len(names) and not _has_figures(names) and all(row[0] or row[1] for row in rows):
-        for above, row in pairwise(rows):
-            if not row[0] and not (row is rows[-1] and _GRAND_TOTAL.search(row[1])):
-                row[0] = above[0]
 
 
 def _is_note(row: list[str]) -> bool:
