@@ -10,6 +10,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
+from pdfs import pdf, text
 
 from research_agent.citations.claims import claims_by_block
 from research_agent.citations.formats import markdown_of
@@ -94,3 +95,41 @@ def test_word_with_footnotes_fields_and_deleted_text():
 def test_any_file_is_read_or_refused(name, parts):
     with contextlib.suppress(ToolError):
         assert isinstance(markdown_of("".join(parts).encode(), name), str)
+
+
+def linked_pdf(*lines):
+    """Each line is a list of pieces, and a piece is words, or words with their address."""
+    commands, links = b"", []
+    for n, pieces in enumerate(lines):
+        x, y = 50, 700 - 15 * n
+        for words, url in ((piece, "") if isinstance(piece, str) else piece for piece in pieces):
+            end = x + sum(5 if character.isascii() else 10 for character in words)
+            commands += text(x, y, words)
+            links += [f"<< /Subtype /Link /Rect [{x} {y - 2} {end} {y + 10}] /A << /URI ({url}) >> >>"] if url else []
+            x = end
+    return pdf(commands, entries=f"/Annots [{' '.join(links)}]")
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["玉ねぎは甘い。", ("[1]", A)],
+        ["玉ねぎは甘い[", ("1", A), "]。"],
+        ["玉ねぎは甘い。", ("example.org", A)],
+        ["玉ねぎは", ("甘い", A), "。"],
+    ],
+)
+def test_a_pdf_cites_by_its_links(pieces):
+    data = linked_pdf([*pieces, "芋は安い。", ("2", B)])
+    assert cited(data, "a.pdf") == [("玉ねぎは甘い。", A), ("芋は安い。", B)]
+
+
+def test_a_pdf_source_list_may_give_its_addresses_only_as_links():
+    data = linked_pdf(["玉ねぎは甘い。[2]"], [], ["出典"], [], ["[1] ", ("芋の話", B)], ["[2] ", ("玉ねぎの話", A)])
+    assert cited(data, "a.pdf") == [("玉ねぎは甘い。", A)]
+
+
+def test_a_pdf_link_may_run_over_two_lines():
+    opening = "北の台地で育つ玉ねぎは昼と夜の気温の差が大きいために"
+    data = linked_pdf([opening, ("糖度が", A)], [("高くなる", A), "。"])
+    assert cited(data, "a.pdf") == [(f"{opening}糖度が高くなる。", A)]

@@ -26,6 +26,8 @@ LIST_MARK = re.compile(
 _WIDE = re.compile(f"[{WIDE}]")
 _BREAK_IN_JAPANESE = re.compile(f"(?<=[{WIDE}])[ \t]*\n[ \t\n]*(?=[{WIDE}])")
 _SPACES = re.compile("[ \t\n\xa0\u2028\u2029]+")
+# On request, the words of a PDF's nth link stand between two private characters: LINK_START and FIRST_LINK_END + n.
+LINK_START, FIRST_LINK_END, MAX_MARKED_LINKS = "\U00100000", 0x100001, 60_000
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")  # in a saved terminal log
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")

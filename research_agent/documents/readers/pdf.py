@@ -15,8 +15,8 @@ from research_agent.types import Document
 _workers = Workers(f"{__package__}.pdf_worker", min(max(cores(), 2), limits.MAX_WORKERS))
 
 
-def read_pdf(data: bytes, url: str, home: Path | None) -> Document:
-    reply = _workers.ask(data, limits.MAX_PDF_SECONDS)
+def read_pdf(data: bytes, url: str, home: Path | None, *, marks_links: bool = False) -> Document:
+    reply = _workers.ask(data, limits.MAX_PDF_SECONDS, marks_links=marks_links)
     if reply is None:
         seconds = limits.MAX_PDF_SECONDS
         raise limits.OutOfTimeError(tr("The PDF could not be read within the limit of {n} seconds.", n=seconds))

@@ -7,7 +7,9 @@ from pdfminer.pdftypes import PDFStream, dict_value, list_value, resolve1
 from pdfminer.psparser import PSLiteral, literal_name
 from pdfminer.utils import Matrix, apply_matrix_rect, decode_text
 
+from research_agent.documents.readers.lines import FIRST_LINK_END, LINK_START, MAX_MARKED_LINKS
 from research_agent.documents.readers.pdf_lines import Box, Glyph
+from research_agent.text.urls import is_web_address
 
 _HIDDEN = 2 | 32
 _PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16
@@ -34,6 +36,21 @@ class Annotations:
 
     def links(self) -> list[str]:
         return [pdf_text(dict_value(entry.get("A")).get("URI")) for entry in self._of_kind("Link")]
+
+    def with_links_marked(self, glyphs: list[Glyph], numbers: dict[str, int]) -> list[Glyph]:
+        """`glyphs` with the words of each web link between marks. New addresses are added to `numbers`."""
+        glyphs = list(glyphs)
+        free = {n: glyph.centre for n, glyph in enumerate(glyphs) if glyph.text.strip()}
+        for entry, url in zip(self._of_kind("Link"), self.links(), strict=True):
+            box = self._box(list_value(entry.get("Rect")))
+            inside = [n for n, centre in free.items() if box.holds(*centre)] if is_web_address(url) else []
+            if inside and numbers.setdefault(url, len(numbers)) < MAX_MARKED_LINKS:
+                first, last = inside[0], inside[-1]
+                glyphs[first] = glyphs[first]._replace(text=LINK_START + glyphs[first].text)
+                glyphs[last] = glyphs[last]._replace(text=glyphs[last].text + chr(FIRST_LINK_END + numbers[url]))
+                for n in inside:
+                    del free[n]
+        return glyphs
 
     def applied(self, glyphs: list[Glyph], page: Box) -> list[Glyph]:
         """`glyphs` without those that are struck out, and with each value after the label on its left."""

@@ -36,7 +36,7 @@ class _Page(NamedTuple):
     links: list[str]
 
 
-def _read(data: bytes) -> Message:
+def _read(data: bytes, marks_links: bool) -> Message:
     document = PDFDocument(PDFParser(io.BytesIO(data)))
     sheets = list(itertools.islice(PDFPage.create_pages(document), limits.MAX_PDF_PAGES + 1))
     if len(sheets) > limits.MAX_PDF_PAGES:
@@ -45,9 +45,10 @@ def _read(data: bytes) -> Message:
     layers = dict_value(dict_value(document.catalog.get("OCProperties")).get("D"))
     layers_off = {layer.objid for layer in list_value(layers.get("OFF")) if hasattr(layer, "objid")}
     pages = []
+    marked: dict[str, int] | None = {} if marks_links else None
     for sheet in sheets:
         try:
-            pages.append(_read_page(sheet, resources, Canvas(resources, layers_off)))
+            pages.append(_read_page(sheet, resources, Canvas(resources, layers_off), marked))
         except MemoryError:
             raise
         except Exception:  # pdfminer raises errors of every kind on damaged files
@@ -59,11 +60,11 @@ def _read(data: bytes) -> Message:
         "published": _published(document),
         "texts": page_texts([page.blocks for page in pages], _outline(document)),
         "states": [page.state for page in pages],
-        "links": [link for page in pages for link in page.links],
+        "links": [link for page in pages for link in page.links] if marked is None else list(marked),
     }
 
 
-def _read_page(sheet: PDFPage, resources: PDFResourceManager, canvas: Canvas) -> _Page:
+def _read_page(sheet: PDFPage, resources: PDFResourceManager, canvas: Canvas, marked: dict[str, int] | None) -> _Page:
     Painter(resources, canvas).process_page(sheet)
     glyphs, is_recognised = canvas.seen_glyphs()
     annotations = Annotations(sheet, canvas.matrix)
@@ -76,7 +77,10 @@ def _read_page(sheet: PDFPage, resources: PDFResourceManager, canvas: Canvas) ->
         state = "unmapped"
     elif is_stamped_scan or (is_drawn_on and not inked):
         state = "picture"
-    blocks = page_blocks(annotations.applied(glyphs, canvas.page), canvas.strokes, canvas.page)
+    glyphs = annotations.applied(glyphs, canvas.page)
+    if marked is not None:
+        glyphs = annotations.with_links_marked(glyphs, marked)
+    blocks = page_blocks(glyphs, canvas.strokes, canvas.page)
     return _Page(blocks, state, annotations.links())
 
 
@@ -103,9 +107,9 @@ def _outline(document: PDFDocument) -> dict[str, int]:
     return levels
 
 
-def _answer(data: bytes) -> Message:
+def _answer(data: bytes, marks_links: bool) -> Message:
     try:
-        return _read(data)
+        return _read(data, marks_links)
     except PDFEncryptionError:
         return {"error": "encrypted"}
     except MemoryError:
