@@ -88,6 +88,20 @@ _NOT_ON_THE_WEB = re.compile(
       | おばあ|おじい|[父母]さん|パパ|ママ|実家 | \b(?:grand(?:ma|pa)|m[ou]m|dad)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_DAY = "(?:[今明昨]日(?![香本])|今[朝夜晩]|明後日|あした|あさって|[今来]週|[月火水木金土日]曜日?+)"
+_ASKED_AT_HOME = re.compile(
+    rf"\A(?:(?:パパ|ママ|お[父母]さん|お[じば][いあ]ちゃん)[はがも、何いど今]|{_DAY}の[朝昼晩夕夜](?:ごはん|ご飯|飯|食)は)"
+)
+# A day that describes nothing, a countdown, a closing date or hour, a reply, or a whole English sentence.
+_REMARK = re.compile(
+    rf"""\A{_DAY}(?![の末 ]) | {_DAY}(?:まで)?\Z | \A今から | 帰りに[^ぁ-ん]+\Z | (?:あと|残り)[\d半一二三少]
+      | (?:\A|[ ])(?:[-+]\d+|\d\d?[/月]\d\d?日?)\Z | \A\d\d?日\Z | \d時(?:半|\d+分)?\Z
+      | \A(?:了解|承知|お疲れ様|ご苦労様)\W*\Z | \A\d+[ ].*[ ]left\W*\Z
+      | \A(?!wh|how)(?:(?!(?:that|which|who)\b)\w+[ ]){{1,3}}(?:is|are|was|were|has|have|expires?)[ ][^?]*\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# What follows a finished deed, here ■, to join a second sentence to it. 「使ったレシピ」 has none of it.
+_AFTER_A_DEED = re.compile("■(?:[のん]で|のと(?!き)|から|ついで|[、, ]|(?:あと|後)(?![のには]|$))")
 
 
 @dataclass(frozen=True)
@@ -135,6 +149,19 @@ def read_lookup(text: str, to: Destination | None = None) -> Lookup | None:
     return Lookup(topic, urls)
 
 
+def is_a_remark(text: str) -> bool:
+    """Whether words with no 調べて are said to the family, as 「今夜はカレー」 is, rather than to a search engine."""
+    text = _unquoted(text)
+    if _ASKED_AT_HOME.search(text):
+        return True
+    if _ASKS.search(text) or _INTERROGATIVE.search(text):
+        return False
+    is_a_statement = language_of(text) == "ja" and any(
+        word.tags[0] in ("名詞", "接尾辞") and after.surface == "は" for word, after in pairwise(morphemes(text)[:-1])
+    )
+    return bool(_REMARK.search(text)) or is_a_statement
+
+
 def _may_be_saved(topic: str, to: Destination, is_japanese: bool, *, is_framed: bool) -> bool:
     """A misreading would replace a file, so the topic must hold nothing but a subject."""
     if _ON_SAVING.search(_unquoted(topic)) or (is_japanese and _has_a_loose_word(_unquoted(topic))):
@@ -161,10 +188,17 @@ def _is_japanese_topic(topic: str, *, is_framed: bool) -> bool:
     last = morphemes(f"{topic}を")[-2:][0] if is_framed else words[-1]  # with its particle, しくみ is read as a noun
     if not (is_question or is_one_word or {last.tags[0], words[-1].tags[0]} & {"名詞", "接尾辞"} or topic[-1] in ")）"):
         return False
+    marked = "".join("■" if _is_past(word) else word.surface for word in morphemes(topic))
+    if not is_question and _AFTER_A_DEED.search(marked):
+        return False
     is_greeting = words[0].tags[0] == "感動詞" and (len(words) == 1 or words[1].tags[0] != "名詞")
     if is_greeting and not is_framed:
         return False
     return bool(is_one_word) or not _has_second_clause(words, is_question)
+
+
+def _is_past(word: Morpheme) -> bool:
+    return word.tags[0] == "助動詞" and word.surface in ("た", "だ")
 
 
 def _has_second_clause(words: list[Morpheme], is_question: bool) -> bool:

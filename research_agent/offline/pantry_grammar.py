@@ -230,7 +230,7 @@ _HOUSEHOLD_TALK = re.compile(
     r"|^(?:i|we)(?:'ve|'re|'m| have| are)?(?: [\w']+){0,2} (?:used?|ate|eat|drank|bought|buy|out of|low on|need more)\b"
     r"|^(?:did|do) (?:i|we) (?:use|buy|eat|have(?! to))\b"
     r"|^(?:no more|(?:ran )?out of|need(?: more)?|(?:is|are) there any(?: more)?|(?:just )?got \d+) \w+\??$"
-    rf"|^[^\d ]{{1,12}} ?{NUMBER} ?(?:{UNIT_PATTERN})\??$|^(?:今[日晩夜]は?)?(?:何|なに)が?作れる\??$"
+    rf"|^[^\d ]{{1,12}} ?(?:{NUMBER}|半) ?(?:{UNIT_PATTERN})\??$|^(?:今[日晩夜]は?)?(?:何|なに)が?作れる\??$"
     r"|^(?:今[日晩夜]の)?[朝昼晩夕夜]?(?:ごはん|ご飯|飯)は?(?:何|なに)(?:にする|がいい)?\??$",
     re.IGNORECASE,
 )
@@ -239,6 +239,7 @@ _BARE_QUESTION = re.compile(
     rf"(?:は|(?:は|って)? ?(?:いつまで|どこ(?:にある)?|いくつ|何(?:{UNIT_PATTERN})|まだ大丈夫|冷[蔵凍]庫))"
     r"(?:だっけ|かな)?\??"
 )
+_BARE_COUNT = re.compile(r"(?P<name>[^\W\d]+?) ?(?:[×x]?\d+|ゼロ|半分)")
 _WORLDLY = re.compile(
     r"調べ|検索|調査|とは|について|レシピ|作り方|方法|理由|歴史|なぜ|どうして|誰|だれ|どこ|何を|いつ(?!も)|食べ(?:方|物|もの|られ)|使い方|飲み方"
     r"|\b(?:research|search|recipes?|why|how to|who|where)\b",
@@ -273,8 +274,11 @@ def read_pantry_talk(text: str, asked: PantryRequest | None = None) -> PantryReq
 
 
 def read_bare_question(text: str) -> PantryRequest | None:
-    """「卵は？」 or 「牛乳いつまで？」, which is about the house only if the pantry has that food."""
-    found = len(text) <= MAX_SENTENCE_CHARS and _BARE_QUESTION.fullmatch(_plain(text))
+    """「卵は？」, 「牛乳いつまで？」 or the unclear 「卵 2」: about the house only if the pantry has that food."""
+    sentence = _plain(text) if len(text) <= MAX_SENTENCE_CHARS else ""
+    if noted := _BARE_COUNT.fullmatch(sentence):
+        return PantryRequest("unclear", language_of(text), (Portion(noted["name"]),))
+    found = _BARE_QUESTION.fullmatch(sentence)
     return PantryRequest("ask", "ja", (Portion(found["name"]),)) if found else None
 
 

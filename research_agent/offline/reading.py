@@ -9,7 +9,7 @@ from research_agent.i18n import tr
 from research_agent.models.failures import set_up_a_model
 from research_agent.offline.destination import Destination, read_destination
 from research_agent.offline.forecast import ForecastRequest, read_forecast_request
-from research_agent.offline.lookup import Lookup, read_lookup
+from research_agent.offline.lookup import Lookup, is_a_remark, read_lookup
 from research_agent.offline.pantry_grammar import PantryRequest, read_pantry_talk
 from research_agent.settings import Settings
 from research_agent.text.files import find_file_names, narrowed
@@ -37,7 +37,8 @@ def read_request(task: str, settings: Settings) -> Understood:
     understood = understand(text, forecasts=settings.uses_web) if len(text) <= MAX_TASK_CHARS else None
     if (talk := None if find_urls(text) else read_pantry_talk(task)) and not _outweighs(understood, talk, settings):
         understood = Understood(talk)
-    if understood is None:
+    is_bare = understood is not None and understood.wanted == Lookup(text.strip(" 、。"))
+    if understood is None or (is_bare and settings.uses_web and is_a_remark(text)):
         raise _refusal(text[:MAX_TASK_CHARS], settings)
     if _bundles_for(understood.wanted, settings).isdisjoint(chosen_names(settings)):
         raise NotUnderstoodError(

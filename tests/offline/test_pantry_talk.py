@@ -223,3 +223,11 @@ def test_a_chat_answers_its_own_question_and_undoes_the_run(cli, web, monkeypatc
 def test_loose_talk_of_the_house_is_no_search(cli, web, text):
     assert cli("run", text).code == 2
     assert not web.queries
+
+
+@pytest.mark.parametrize("text", ["納豆 2", "納豆ゼロ", "キャベツ半玉"])
+def test_a_food_with_a_bare_count_is_no_search(cli, web, text):
+    cli("pantry", "add", "納豆", 6)
+
+    assert cli("run", text).code == 2
+    assert not web.queries

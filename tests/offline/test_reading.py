@@ -323,3 +323,36 @@ def test_any_text_is_read_or_refused_and_its_file_comes_from_it(text):
     _, file, _ = read(text) or ("", "", False)
 
     assert file in " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("納豆あと2日", "みそ残り少々", "ハム 期限 1/5", "ハム -1", "夕飯は外食", "明日ゴミの日", "お迎え5時", "了解"),
+        *("ママ何時に帰る？", "今日の夕飯は？", "The ham has gone bad", "2 pears left"),
+    ],
+)
+def test_a_remark_to_the_family_is_no_search(text):
+    assert read(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["今日のニュース", "明日香村の遺跡", "ママレードの作り方", "富士山は何メートル", "foods that are rich in iron"],
+)
+def test_a_topic_that_resembles_a_remark_is_searched_for(text):
+    assert read(text) == (text, "", False)
+
+
+def test_a_remark_is_searched_for_when_that_is_asked():
+    assert read("今夜はカレーについて調べて") == ("今夜はカレー", "", False)
+
+
+@pytest.mark.parametrize("joint", ["のと", "ので", "から", "ついでに", "あと", "、", " "])
+def test_a_report_of_a_deed_does_not_become_part_of_a_topic(joint):
+    assert read(f"納豆2個食べた{joint}鮭の旬を調べて") is None
+
+
+@pytest.mark.parametrize("topic", ["卵を2個使ったレシピ", "食べたあとの運動"])
+def test_a_deed_may_describe_a_topic(topic):
+    assert read(f"{topic}を調べて") == (topic, "", False)
