@@ -295,7 +295,7 @@ def _plain(text: str) -> str:
 def _request(kind: Kind, language: Language, found: re.Match[str]) -> PantryRequest | None:
     parts = {name: text.strip() for name, text in found.groupdict().items() if text}
     place, subject = parts.get("place", ""), parts.get("foods") or parts.get("names", "")
-    if (place and not is_only_a_place(place)) or _WORLDLY.search(subject) or "?" in subject:
+    if (place and not is_only_a_place(place)) or _WORLDLY.search(subject) or re.search("[?]|天気", subject):
         return None
     if kind in ("finish", "move") and re.search(f"(?:{COUNT})$", subject) and re.search(r"\d|半", subject):
         return None

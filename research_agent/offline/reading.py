@@ -9,6 +9,7 @@ from research_agent.i18n import tr
 from research_agent.models.failures import set_up_a_model
 from research_agent.offline.destination import Destination, read_destination
 from research_agent.offline.forecast import ForecastRequest, read_forecast_request
+from research_agent.offline.forecast_words import kinds_of, words_of
 from research_agent.offline.lookup import Lookup, is_a_remark, read_lookup
 from research_agent.offline.pantry_grammar import PantryRequest, read_pantry_talk
 from research_agent.settings import Settings
@@ -19,6 +20,12 @@ from research_agent.tools.bundles import chosen_names
 from research_agent.tools.research import check_destination
 
 MAX_TASK_CHARS = 2000
+# A forecast passes over unknown words, but these ask for something that it would leave undone.
+_BESIDES_A_FORECAST = re.compile(
+    r"毎[朝日晩週].*(?:教えて|知らせて)|\bevery (?:morning|day)\b|\b(?:add|buy|remind me|how many(?! degrees))\b"
+    r"|\b(?:research|look up|find)\b(?:(?!weather|forecast).)* and (?:\w+ ){1,3}weather\b",
+    re.IGNORECASE,
+)
 
 
 class NotUnderstoodError(SetupError):
@@ -56,9 +63,18 @@ def understand(text: str, *, forecasts: bool = True) -> Understood | None:
     rest = destination.rest if destination else text
     if forecast := read_forecast_request(rest) if forecasts else None:
         is_clear = not find_file_names(rest) and (not destination or (forecast.fully_understood and rest[-1] != "も"))
-        return Understood(forecast, destination) if is_clear else None
+        return Understood(forecast, destination) if is_clear and not _asks_for_more(rest) else None
     lookup = read_lookup(rest, destination)
     return Understood(lookup, destination) if lookup else None
+
+
+def _asks_for_more(text: str) -> bool:
+    """Whether a question about the weather holds another request, as 「東京の天気は？卵ある？」 does."""
+    clauses = re.split(r"(?<=[?？。!！、])|[.,] | and |(?<=天気)と", text)
+    others = (clause.strip() for clause in clauses if not re.search("[WS]", kinds_of(words_of(clause))))
+    # 「運動会がある。」 has the form of a question about the stock, and only gives the reason.
+    talks = (read_pantry_talk(clause) for clause in others if not re.search("あ(?:る|ります)[。、]$", clause))
+    return bool(_BESIDES_A_FORECAST.search(text)) or any(talk and talk.kind != "unclear" for talk in talks)
 
 
 def _outweighs(other: Understood | None, talk: PantryRequest, settings: Settings) -> bool:

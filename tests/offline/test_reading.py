@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from research_agent.errors import SetupError
+from research_agent.offline.forecast import ForecastRequest
 from research_agent.offline.reading import read_request
 from research_agent.settings import Settings
 
@@ -356,3 +357,25 @@ def test_a_report_of_a_deed_does_not_become_part_of_a_topic(joint):
 @pytest.mark.parametrize("topic", ["卵を2個使ったレシピ", "食べたあとの運動"])
 def test_a_deed_may_describe_a_topic(topic):
     assert read(f"{topic}を調べて") == (topic, "", False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "札幌の天気は？納豆ある？",
+        "札幌の天気と納豆ある？",
+        "毎朝7時に札幌の天気を教えて",
+        "Look up salmon and tell me the weather in Sapporo",
+        "What's the weather in Sapporo? Also add ham to the list",
+    ],
+)
+def test_a_forecast_does_not_hide_another_request(cli, web, text):
+    assert cli("run", text).code == 2
+    assert not web.queries
+
+
+@pytest.mark.parametrize(
+    "text", ["明日運動会がある。札幌の天気は？", "札幌の天気は？傘ある？", "Look up the weather in Sapporo and Osaka"]
+)
+def test_a_forecast_may_come_with_its_reason(text):
+    assert isinstance(read(text)[0], ForecastRequest)
