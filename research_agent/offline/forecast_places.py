@@ -17,6 +17,7 @@ _GOING = re.compile("(?<=[^ぁ-ゖ])(?:行[くきっ]|在住|市?内(?![一-鿿]
 _PAST_ADDRESS = re.compile("[市区町村](?:.*[^ぁ-ゖ])?(?:[とやでにへは、]|から|より|じゃ)(?![ぁ-ゖ])")
 _LEFT_BEHIND = re.compile("から|より|じゃな|ではな|でな|以外|に住|在住|出身")
 _LEFT_BEHIND_ENGLISH = re.compile(r"\b(?:from|not|live in|except|than) $", re.IGNORECASE)
+_SIDE_BY_SIDE = re.compile("[もはで、と]")
 _ABROAD = re.compile("[ァ-ヺー]{2,}|.*[国州]|台湾")
 _DESTINATION = re.compile("[にへ]|まで|行[くきっ]")
 
@@ -59,7 +60,9 @@ def mentions_in(text: str, is_place: Callable[[str], bool], *, strictly: bool) -
     if within := re.search("PnP", kinds):  # 京都の大宮 is one place, and not the 大宮 that is known by itself
         return whole_name(*within.span())
     unknown = re.search("(?:P[n_]?)?[Nh](?:[Nhf_]*[Nh])?", kinds)
-    if not unknown and not re.search("P[^PWS]*f[^PWS]*P", kinds):  # as in 東京にいるが大阪の天気は
+    # 東京にいるが大阪の天気は asks for one place, and 今日は東京、明日は大阪の天気 for two.
+    earlier = (words[found.start()] for found in re.finditer("P(?=[^PWS]*f[^PWS]*P)", kinds))
+    if not unknown and all(_SIDE_BY_SIDE.match(text, word.end) for word in earlier):
         return Mentions(places, times)
     if unknown and strictly:
         return whole_name(*unknown.span())

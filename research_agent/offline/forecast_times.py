@@ -30,6 +30,7 @@ _HOLIDAYS = {"元日|元旦|お?正月|年始": (1, 1), "大晦日|大みそか|
 _HOLIDAYS |= {"クリスマス|christmas": (12, 25), "七夕": (7, 7), "お盆": (8, 13)}
 _UNITS = {"日": 1, "d": 1, "週": 7, "w": 7, "月": 30, "m": 30, "年": 365, "y": 365}
 _LONGEST_STRETCH = 366
+_NUMBERS_ENGLISH = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _KANJI_DIGITS = "一二三四五六七八九"
 
 _NUMBER = f"[0-9]{{1,3}}|[{_KANJI_DIGITS}十]{{1,3}}"
@@ -45,6 +46,8 @@ _Reader = Callable[[re.Match[str], date], When]
 
 
 def _number(text: str) -> int:
+    if text in _NUMBERS_ENGLISH:
+        return _NUMBERS_ENGLISH.index(text) + 1
     if text.isascii():
         return int(text) if text.isdigit() else 1  # "in a week"
     tens, ten, ones = text.rpartition("十")
@@ -114,7 +117,10 @@ def _clock(found: re.Match[str], today: date) -> When:
     hour = int(found["hour"])
     if hour > 24:
         raise ValueError(f"no day has an hour {hour}")
-    if hour < 12 and re.search("午後|夕方|夜|晩|pm" + ("|昼" if hour < 6 else ""), found[0]):
+    is_at_night = re.search("夜|晩", found[0])
+    if is_at_night and hour < 5:  # counted on from the evening before
+        return When(hours=((hour + 24, hour + 25),))
+    if hour < 12 + bool(is_at_night) and re.search("午後|夕方|夜|晩|pm" + ("|昼" if hour < 6 else ""), found[0]):
         hour += 12
     return When(hours=((min(hour, 23), min(hour, 23) + 1),))
 
@@ -137,7 +143,8 @@ _READERS: dict[str, _Reader] = {
     rf"{_MONTH_NAME}\.? {_DAY_NUMBER}(?:st|nd|rd|th)?": _date,
     f"{_DAY_NUMBER}(?:st|nd|rd|th)? (?:of )?{_MONTH_NAME}": _date,
     f"(?P<count>{_NUMBER})[かカヶケヵ箇]?(?P<unit>[日週月年])間?[後先]": _later,
-    "(?:in )?(?P<count>[0-9]{1,3}|a|one) (?P<unit>[dwmy])(?:ay|eek|onth|ear)s?(?: from now| later)?": _later,
+    f"(?:in )?(?P<count>[0-9]{{1,3}}|a|{'|'.join(_NUMBERS_ENGLISH)}) "
+    "(?P<unit>[dwmy])(?:ay|eek|onth|ear)s?(?: from now| later)?": _later,
     f"(?P<count>{_NUMBER})日間": lambda found, today: _days(today, _number(found["count"])),
     f"(?P<month>今月|来月|再来月|next month)(?:の?{_DAY_NUMBER}日)?": _in_month,
     "来年|next year": lambda found, today: _days(date(today.year + 1, 1, 1), 365),
@@ -167,6 +174,9 @@ def read_when(phrases: Sequence[str], now: datetime) -> When:
     today = now.date()
     parts = [_read(phrase.lower(), today) for phrase in phrases]
     days, hours = sorted({day for part in parts for day in part.days}), [span for part in parts for span in part.hours]
+    if hours and min(hours)[0] >= 24:
+        days = [day + timedelta(1) for day in days]
+    hours = [(start - 24, end - 24) if start >= 24 else (start, end) for start, end in hours]
     since, until = any(phrase in _SINCE for phrase in phrases), _UNTIL in phrases
     if hours and (since or until) and (len(days) > 1 or hours != sorted(hours)):
         # One span of hours cannot hold for a night that runs into the next day, so the days are given whole.
