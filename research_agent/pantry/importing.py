@@ -26,7 +26,7 @@ from research_agent.pantry.vocabulary import is_category, is_place
 from research_agent.text.plain import shorten, squash
 
 _SHOWN_PROBLEMS = 10
-_TOTALS = {"合計", "計", "総計", "小計", "総合計", "total", "subtotal", "sum"}
+_TOTAL = re.compile(r"(?:.*[合小]|総|.+[ の(])?計\)?|総数|合計数量?|(?:sub|grand )?total|sum")
 _DITTO = ("〃", "同上")
 _REMARK_MARKS = ("#", "```", "※", "*", "注:", "備考", "以上", "出典", "note:", "source:")
 _UNTICKED = {"false", "☐", "□"}
@@ -41,6 +41,7 @@ _EXAMPLE = re.compile(r"\(?(?:記入|入力)?例[):]")
 # The name of a sheet or a section that lists something other than what is in the house.
 _NOT_STOCK = re.compile(
     "買い?物|買う|購入|欲しい|ほしい|注文|発注|不足|記入例|入力例|見本|サンプル|テンプレ|履歴|使用済|消費済|廃棄|"
+    "(?:食べ|使い)(?:終わ|終え|切)っ?た|(?:食べ|使っ|捨て)た(?:もの|物)|"
     "shopping|tobuy|wish|example|sample|template|history"
 )
 _SHOPPING_LIST = re.compile("お?買い?物(?:リスト|メモ)?|買う(?:もの|物)(?:リスト)?|shopping(?:list)?|tobuy")
@@ -199,7 +200,7 @@ class _Reader:
         grouped = [name for name in ("location", "category") if table.is_written_once(name)]
         notes += [tr("An empty {heading} was read as the one above it.", heading=LABELS[name]) for name in grouped]
         section = {"location": sheet.name} if is_place(sheet.name) else {}
-        heading = ""
+        heading = place_mark = ""
         above: dict[str, str] = {}
         for index, (number, cells) in enumerate(sheet.rows):
             where = tr("row {row}", row=number)
@@ -215,6 +216,11 @@ class _Reader:
             if index < table.start and _SHOPPING_LIST.fullmatch(squash(title)):
                 raise ToolError(tr("Its title is {title}; if it is stock, delete that line.", title=title))
             if title and (index >= table.start or is_place(title)):
+                mark = next(filter(None, cells)).replace(title, "")
+                if is_place(title):
+                    place_mark = mark
+                elif mark == place_mark and above and is_place(heading):
+                    section = {"location": sheet.name} if is_place(sheet.name) else {}  # 【缶詰】 ends 【冷蔵庫】
                 heading, above = title, {}
                 section |= {"location" if is_place(title) else "category": title}
                 section = {name: text for name, text in section.items() if name == "location" or text == title}
@@ -237,6 +243,8 @@ class _Reader:
             try:
                 if struck:
                     raise ToolError(tr("A value is struck out; write the one that holds now."))
+                if (number, table.column(cells, "amount")) in sheet.merged:
+                    raise ToolError(tr("Its amount is merged with the row above; give each row its own."))
                 if len(cells) > len(table.header):
                     raise ToolError(
                         tr("It has more cells than headings; add a heading, or quote a value with a comma.")
@@ -302,6 +310,7 @@ def _heading_in(cells: list[str]) -> str:
 def _is_remark(cells: list[str], values: dict[str, str]) -> bool:
     """A total, a form's example, or a lone line such as ※2024年10月現在."""
     filled = [squash(cell) for cell in cells if cell]
-    is_total = filled[0].rstrip(":") in _TOTALS and squash(values["product"]) in ("", filled[0])
-    is_example = filled[0] == "例" or _EXAMPLE.match(squash(values["product"]))
+    first = " ".join(map(squash, next(filter(None, cells)).split())).strip(_HEADING_MARKS)
+    is_total = _TOTAL.fullmatch(first) and squash(values["product"]) in ("", filled[0])
+    is_example = _EXAMPLE.fullmatch(filled[0].removesuffix(")") + ")") or _EXAMPLE.match(squash(values["product"]))
     return bool(is_total or is_example or (len(filled) == 1 and filled[0].startswith(_REMARK_MARKS)))

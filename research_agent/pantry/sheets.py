@@ -43,13 +43,15 @@ Row = tuple[int, list[str]]
 class Sheet:
     """The rows that hold anything, each with the number that a spreadsheet shows. Only xlsx sheets have a name.
 
-    `struck` has the row number and column index of each cell that is struck through.
+    `struck` has the row number and column index of each cell that is struck through, and `merged` those of each
+    that only continues the one above it.
     """
 
     name: str
     rows: list[Row]
     hidden: bool = False
     struck: set[tuple[int, int]] = field(default_factory=set)
+    merged: set[tuple[int, int]] = field(default_factory=set)
 
 
 def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> list[Sheet]:
@@ -135,7 +137,7 @@ def _read_workbook(data: bytes) -> list[Sheet]:
                 rows = _filled([_as_shown(cell, struck) for cell in row] for row in sheet.iter_rows())
                 sheets.append(Sheet(sheet.title, rows, sheet.sheet_state != "visible", struck))
                 # The streaming reader knows nothing of merged cells, so they are looked up in the sheet's XML.
-                _fill_merged(sheets[-1].rows, archive.read(sheet._worksheet_path))  # type: ignore[attr-defined]
+                _fill_merged(sheets[-1], archive.read(sheet._worksheet_path))  # type: ignore[attr-defined]
                 if sum(len(sheet.rows) for sheet in sheets) > MAX_ROWS:
                     raise ToolError(tr("It has more than {rows:,} rows.", rows=MAX_ROWS))
             return sheets
@@ -170,7 +172,7 @@ def _as_shown(cell: Any, struck: set[tuple[int, int]]) -> str:
     return str(value)
 
 
-def _fill_merged(rows: list[Row], xml: bytes) -> None:
+def _fill_merged(sheet: Sheet, xml: bytes) -> None:
     """A cell merged downwards, such as one 分類 beside three products, holds for each of its rows."""
     from openpyxl.utils import column_index_from_string
 
@@ -178,11 +180,12 @@ def _fill_merged(rows: list[Row], xml: bytes) -> None:
     for letters, first, last in _MERGED.findall(xml):
         ends.setdefault(int(first), {})[column_index_from_string(letters.decode()) - 1] = int(last)
     running: dict[int, tuple[int, str]] = {}
-    for number, cells in rows:
+    for number, cells in sheet.rows:
         running = {column: merge for column, merge in running.items() if number <= merge[0]}
         for column, (_, value) in running.items():
             cells += [""] * (column + 1 - len(cells))
             cells[column] = cells[column] or value
+            sheet.merged.add((number, column))
         for column, last in ends.get(number, {}).items():
             if column < len(cells) and cells[column]:
                 running[column] = last, cells[column]

@@ -306,3 +306,29 @@ def test_a_year_that_excel_supplied_and_hides_is_not_trusted():
 
     assert [item.expires_on for item in stock.items] == ["2024-09-28"]
     assert "2024-01-05 or 2025-01-05" in stock.bad_rows[0]
+
+
+@pytest.mark.parametrize("rest", [",乾物 計,3", ",乾物合計,3", ",総数,3", "記入例,塩,1", "■食べ終わったもの\n,塩,1"])
+def test_a_subtotal_an_example_and_what_was_eaten_are_no_stock(rest):
+    assert facts(put(f"No,品名,数量\n,海苔,2\n,温度計,1\n{rest}\n"), "amount") == [("海苔", 2), ("温度計", 1)]
+
+
+@pytest.mark.parametrize(("heading", "place"), [("【その他】", ""), ("■その他", "冷蔵庫")])
+def test_a_heading_of_the_same_rank_ends_a_place(heading, place):
+    path = put(f"品名,数量\n【冷蔵庫】\n卵,6\n{heading}\n塩,1\n")
+
+    assert facts(path, "location") == [("卵", "冷蔵庫"), ("塩", place)]
+
+
+def test_an_amount_merged_over_two_rows_is_not_counted_twice(cli):
+    book = openpyxl.Workbook()
+    for row in (["品名", "数量", "期限"], ["水", 12, "2027/3/1"], [None, None, "2028/3/1"]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.active.merge_cells("B2:B3")
+    book.save("stock.xlsx")
+
+    outcome = cli("pantry", "import", "stock.xlsx")
+
+    assert outcome.code == 1
+    assert "merged with the row above" in outcome.err
