@@ -94,14 +94,19 @@ _ASKED_AT_HOME = re.compile(
 )
 # A day that describes nothing, a countdown, a closing date or hour, a reply, or a whole English sentence.
 _REMARK = re.compile(
-    rf"""\A{_DAY}(?![の末 ]) | {_DAY}(?:まで)?\Z | \A今から | 帰りに[^ぁ-ん]+\Z | (?:あと|残り)[\d半一二三少]
+    rf"""\A{_DAY}(?:[はもに、]|{_DAY}|[^の的 ]*(?:の日)?\Z) | (?<!の){_DAY}(?:まで)?\Z | \A今から
+      | 帰りに[^ぁ-ん]+\Z | (?:あと|残り)[\d半一二三少]\S{{0,3}}\Z
       | (?:\A|[ ])(?:[-+]\d+|\d\d?[/月]\d\d?日?)\Z | \A\d\d?日\Z | \d時(?:半|\d+分)?\Z
       | \A(?:了解|承知|お疲れ様|ご苦労様)\W*\Z | \A\d+[ ].*[ ]left\W*\Z
-      | \A(?!wh|how)(?:(?!(?:that|which|who)\b)\w+[ ]){{1,3}}(?:is|are|was|were|has|have|expires?)[ ][^?]*\Z""",
+      | \A(?!wh|how|(?:can|do|does|must|should)\b)
+        (?:(?!(?:that|which|who)\b)\w+[ ]){{1,3}}(?:is|are|was|were|has|have|expires?)[ ][^?]*\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
-# What follows a finished deed, here ■, to join a second sentence to it. 「使ったレシピ」 has none of it.
-_AFTER_A_DEED = re.compile("■(?:[のん]で|のと(?!き)|から|ついで|[、, ]|(?:あと|後)(?![のには]|$))")
+# A report about the stock, and what joins a second sentence to it. 「使ったレシピ」 has no such joint.
+_AFTER_A_DEED = re.compile(
+    "(?:使っ|買っ|食べ|飲ん|[な無]くなっ|切[れっ]|捨て|もらっ|届い|てき|[ちじ]ゃっ|まし)[ただ]"
+    "(?:[のん]で|のと(?!き)|から|ついで|[、, ]|(?:あと|後)(?![のには]|$))"
+)
 
 
 @dataclass(frozen=True)
@@ -188,17 +193,12 @@ def _is_japanese_topic(topic: str, *, is_framed: bool) -> bool:
     last = morphemes(f"{topic}を")[-2:][0] if is_framed else words[-1]  # with its particle, しくみ is read as a noun
     if not (is_question or is_one_word or {last.tags[0], words[-1].tags[0]} & {"名詞", "接尾辞"} or topic[-1] in ")）"):
         return False
-    marked = "".join("■" if _is_past(word) else word.surface for word in morphemes(topic))
-    if not is_question and _AFTER_A_DEED.search(marked):
+    if not is_question and _AFTER_A_DEED.search(topic):
         return False
     is_greeting = words[0].tags[0] == "感動詞" and (len(words) == 1 or words[1].tags[0] != "名詞")
     if is_greeting and not is_framed:
         return False
     return bool(is_one_word) or not _has_second_clause(words, is_question)
-
-
-def _is_past(word: Morpheme) -> bool:
-    return word.tags[0] == "助動詞" and word.surface in ("た", "だ")
 
 
 def _has_second_clause(words: list[Morpheme], is_question: bool) -> bool:

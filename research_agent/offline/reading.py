@@ -22,7 +22,8 @@ from research_agent.tools.research import check_destination
 MAX_TASK_CHARS = 2000
 # A forecast passes over unknown words, but these ask for something that it would leave undone.
 _BESIDES_A_FORECAST = re.compile(
-    r"毎[朝日晩週].*(?:教えて|知らせて)|\bevery (?:morning|day)\b|\b(?:add|buy|remind me|how many(?! degrees))\b"
+    r"毎[朝日晩週]、?[^、。]*(?:教えて|知らせて)|\bevery (?:morning|day)\b"
+    r"|\b(?:add|buy|remind me|how many(?! degrees))\b"
     r"|\b(?:research|look up|find)\b(?:(?!weather|forecast).)* and (?:\w+ ){1,3}weather\b",
     re.IGNORECASE,
 )
@@ -44,9 +45,13 @@ def read_request(task: str, settings: Settings) -> Understood:
     understood = understand(text, forecasts=settings.uses_web) if len(text) <= MAX_TASK_CHARS else None
     if (talk := None if find_urls(text) else read_pantry_talk(task)) and not _outweighs(understood, talk, settings):
         understood = Understood(talk)
-    is_bare = understood is not None and understood.wanted == Lookup(text.strip(" 、。"))
-    if understood is None or (is_bare and settings.uses_web and is_a_remark(text)):
+    if understood is None:
         raise _refusal(text[:MAX_TASK_CHARS], settings)
+    if settings.uses_web and understood.wanted == Lookup(bare := text.strip(" 、。")) and is_a_remark(bare):
+        raise NotUnderstoodError(
+            tr("That reads as a remark rather than a topic, so it was not searched for."),
+            next_step=tr("To search for it, run: {command}", command=shlex.join(["research-agent", "research", bare])),
+        )
     if _bundles_for(understood.wanted, settings).isdisjoint(chosen_names(settings)):
         raise NotUnderstoodError(
             tr("None of the chosen bundles can do this without a model."), next_step=set_up_a_model(settings)

@@ -339,13 +339,22 @@ def test_a_remark_to_the_family_is_no_search(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["今日のニュース", "明日香村の遺跡", "ママレードの作り方", "富士山は何メートル", "foods that are rich in iron"],
+    [
+        "今日のニュース",
+        "明日香村の遺跡",
+        "来週公開の映画",
+        "ずんだ 作り方",
+        "ママレードの作り方",
+        "富士山は何メートル",
+        "foods that are rich in iron",
+    ],
 )
 def test_a_topic_that_resembles_a_remark_is_searched_for(text):
     assert read(text) == (text, "", False)
 
 
-def test_a_remark_is_searched_for_when_that_is_asked():
+def test_a_remark_is_searched_for_when_that_is_asked(cli):
+    assert "research-agent research '今夜はカレー'" in cli("run", "今夜はカレー").err
     assert read("今夜はカレーについて調べて") == ("今夜はカレー", "", False)
 
 
