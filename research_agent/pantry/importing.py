@@ -311,6 +311,6 @@ def _is_remark(cells: list[str], values: dict[str, str]) -> bool:
     """A total, a form's example, or a lone line such as ※2024年10月現在."""
     filled = [squash(cell) for cell in cells if cell]
     first = " ".join(map(squash, next(filter(None, cells)).split())).strip(_HEADING_MARKS)
-    is_total = _TOTAL.fullmatch(first) and squash(values["product"]) in ("", filled[0])
+    is_total = any(map(_TOTAL.fullmatch, (first, filled[0].rstrip(":")))) and squash(values["product"]) in ("", filled[0])
     is_example = _EXAMPLE.fullmatch(filled[0].removesuffix(")") + ")") or _EXAMPLE.match(squash(values["product"]))
     return bool(is_total or is_example or (len(filled) == 1 and filled[0].startswith(_REMARK_MARKS)))

@@ -133,3 +133,14 @@ def test_a_pdf_link_may_run_over_two_lines():
     opening = "北の台地で育つ玉ねぎは昼と夜の気温の差が大きいために"
     data = linked_pdf([opening, ("糖度が", A)], [("高くなる", A), "。"])
     assert cited(data, "a.pdf") == [(f"{opening}糖度が高くなる。", A)]
+
+
+def test_a_pdf_with_no_text_is_refused():
+    with pytest.raises(ToolError, match="no text"):
+        markdown_of(pdf(b""), "a.pdf")
+
+
+@pytest.mark.parametrize("corners", ["(a) 1 2 3", "1", ""])
+def test_a_damaged_pdf_link_does_not_cost_its_page(corners):
+    broken = f"/Annots [<< /Subtype /Link /Rect [{corners}] /A << /URI ({B}) >> >>]"
+    assert cited(pdf(text(50, 700, "芋は安い。"), entries=broken), "a.pdf") == [("芋は安い。",)]

@@ -308,7 +308,9 @@ def test_a_year_that_excel_supplied_and_hides_is_not_trusted():
     assert "2024-01-05 or 2025-01-05" in stock.bad_rows[0]
 
 
-@pytest.mark.parametrize("rest", [",乾物 計,3", ",乾物合計,3", ",総数,3", "記入例,塩,1", "■食べ終わったもの\n,塩,1"])
+@pytest.mark.parametrize(
+    "rest", [",乾物 計,3", ",乾物合計,3", ",総数,3", ",Sub Total,3", "記入例,塩,1", "■食べ終わったもの\n,塩,1"]
+)
 def test_a_subtotal_an_example_and_what_was_eaten_are_no_stock(rest):
     assert facts(put(f"No,品名,数量\n,海苔,2\n,温度計,1\n{rest}\n"), "amount") == [("海苔", 2), ("温度計", 1)]
 

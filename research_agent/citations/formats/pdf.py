@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from research_agent.citations.formats.escaping import escaped, link, table
 from research_agent.citations.sources import names_sources
+from research_agent.documents.readers.extract import require_text
 from research_agent.documents.readers.lines import FIRST_LINK_END, LINK_START, Row, place_of, read_lines
 from research_agent.documents.readers.pdf import read_pdf
 
@@ -22,7 +23,7 @@ _WRAPPED_JAPANESE = re.compile(f"(?:(?<=[、-鿿][{_ENDS}])|(?<=[、-鿿])(?= {L
 
 
 def pdf_markdown(data: bytes, name: str) -> str:
-    document = read_pdf(data, name, None, marks_links=True)
+    document = require_text(read_pdf(data, name, None, marks_links=True))
     targets = {chr(FIRST_LINK_END + n): url for n, url in enumerate(document.links)}
 
     def linked(found: re.Match[str]) -> str:

@@ -115,6 +115,10 @@ def _read(data: bytes, url: str, content_type: str, home: Path | None, depth: in
             document = _read_text(data, url, content_type, suffix)
         if document.text.count("\ufffd") > max(len(document.text) * _GARBLED_SHARE, _STRAY_BYTES):
             raise _garbled()
+    return require_text(document)
+
+
+def require_text(document: Document) -> Document:
     if not document.text or document.text.isspace():
         raise ToolError(" ".join([tr("It has no text."), *document.notes]))
     return document

@@ -42,8 +42,12 @@ class Annotations:
         glyphs = list(glyphs)
         free = {n: glyph.centre for n, glyph in enumerate(glyphs) if glyph.text.strip()}
         for entry, url in zip(self._of_kind("Link"), self.links(), strict=True):
-            box = self._box(list_value(entry.get("Rect")))
-            inside = [n for n, centre in free.items() if box.holds(*centre)] if is_web_address(url) else []
+            corners = list(map(resolve1, list_value(entry.get("Rect"))))
+            # A damaged link costs only itself, not its page.
+            if not is_web_address(url) or [isinstance(each, int | float) for each in corners] != [True] * 4:
+                continue
+            box = self._box(corners)
+            inside = [n for n, centre in free.items() if box.holds(*centre)]
             if inside and numbers.setdefault(url, len(numbers)) < MAX_MARKED_LINKS:
                 first, last = inside[0], inside[-1]
                 glyphs[first] = glyphs[first]._replace(text=LINK_START + glyphs[first].text)
