@@ -75,7 +75,7 @@ def _is_inflated(operand: float, result: Figure, given: Sequence[Figure]) -> boo
     """Zeros may be added to a figure to convert it, but not where it has the unit of the `result` already."""
     if operand in _CONSTANTS or _digits(operand) == "1" or not result.units:
         return False
-    meant = [figure for figure in given if _digits(figure.value) == _digits(operand)]
+    meant = _meant_by(operand, given)
     return bool(meant) and all(figure.units == result.units and operand > 2 * abs(figure.value) for figure in meant)
 
 
@@ -83,16 +83,23 @@ def _ceiling(operands: Sequence[float], result: Figure, given: Sequence[Figure])
     """A power of ten that no source gives may write out 万 or 億, but not enlarge figures in the unit of `result`."""
     values = {figure.value for figure in given}
     powers = [each for each in operands if each > 1 and _digits(each) == "1" and each not in values]
+    if not powers or result.kind in ("", "%"):
+        return math.inf
     sizes, times = [], 1.0
     for operand in (each for each in operands if each not in powers):
-        meant = [figure for figure in given if _digits(figure.value) == _digits(operand)]
+        meant = _meant_by(operand, given)
         if alike := [abs(figure.value) for figure in meant if figure.units == result.units]:
             sizes.append(max(alike))
         elif meant:
             return math.inf
         else:
             times *= max(operand, 1)
-    return 2 * times * sum(sizes) if powers and sizes and result.kind not in ("", "%") else math.inf
+    return 2 * times * sum(sizes) if sizes else math.inf
+
+
+def _meant_by(operand: float, given: Sequence[Figure]) -> list[Figure]:
+    """The figures that `operand` may stand for, in whatever power of ten."""
+    return [figure for figure in given if _digits(figure.value) == _digits(operand)]
 
 
 def _digits(value: float) -> str:

@@ -199,7 +199,8 @@ class _Reader:
             notes.append(tr("Not imported, as an item has no place for it: {names}", names=", ".join(unread)))
         grouped = [name for name in ("location", "category") if table.is_written_once(name)]
         notes += [tr("An empty {heading} was read as the one above it.", heading=LABELS[name]) for name in grouped]
-        section = {"location": sheet.name} if is_place(sheet.name) else {}
+        of_sheet = {"location": sheet.name} if is_place(sheet.name) else {}
+        section = dict(of_sheet)
         heading = place_mark = ""
         above: dict[str, str] = {}
         for index, (number, cells) in enumerate(sheet.rows):
@@ -220,7 +221,7 @@ class _Reader:
                 if is_place(title):
                     place_mark = mark
                 elif mark == place_mark and above and is_place(heading):
-                    section = {"location": sheet.name} if is_place(sheet.name) else {}  # 【缶詰】 ends 【冷蔵庫】
+                    section = dict(of_sheet)  # 【缶詰】 ends 【冷蔵庫】
                 heading, above = title, {}
                 section |= {"location" if is_place(title) else "category": title}
                 section = {name: text for name, text in section.items() if name == "location" or text == title}
@@ -311,6 +312,9 @@ def _is_remark(cells: list[str], values: dict[str, str]) -> bool:
     """A total, a form's example, or a lone line such as ※2024年10月現在."""
     filled = [squash(cell) for cell in cells if cell]
     first = " ".join(map(squash, next(filter(None, cells)).split())).strip(_HEADING_MARKS)
-    is_total = any(map(_TOTAL.fullmatch, (first, filled[0].rstrip(":")))) and squash(values["product"]) in ("", filled[0])
+    is_total = any(map(_TOTAL.fullmatch, (first, filled[0].rstrip(":")))) and squash(values["product"]) in (
+        "",
+        filled[0],
+    )
     is_example = _EXAMPLE.fullmatch(filled[0].removesuffix(")") + ")") or _EXAMPLE.match(squash(values["product"]))
     return bool(is_total or is_example or (len(filled) == 1 and filled[0].startswith(_REMARK_MARKS)))
